@@ -1,0 +1,1 @@
+"""Reading and writing video files. The only importer of PyAV."""

@@ -1,0 +1,52 @@
+"""Decode chosen frames, and as little else as the codec allows."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, dropwhile
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from skimreel.media.packets import Unit
+from skimreel.media.picture import Fitter, Picture
+from skimreel.media.source import Source
+
+WORKING_SIZE = (960, 720)  # limits on the long and short side: a subject 2% of the view still makes a usable crop
+
+
+def read_pictures(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, Picture]]:
+    """The tick and picture of each chosen packet, or of the next frame that decodes, in time order."""
+    fitter = Fitter(unit.geometry, unit.geometry.within(*WORKING_SIZE), "rgb24")
+    owed = deque(np.unique(unit.packets["tick"][chosen]).tolist())
+    for tick, frame in _decode_sparsely(source, unit, chosen):
+        if not owed or tick > owed[0]:
+            break
+        if tick == owed[0]:
+            yield owed.popleft(), fitter.picture(frame)
+    if not owed:
+        return
+    # Damage, or keyframes that don't stand alone: decode the rest as a player would.
+    for time, frame in source.frames(source.seconds(owed[0]), source.seconds(unit.end)):
+        tick = source.ticks(time)
+        if owed and tick >= owed[0]:
+            owed = deque(later for later in owed if later > tick)
+            yield tick, fitter.picture(frame)
+
+
+def _decode_sparsely(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, av.VideoFrame]]:
+    ticks = unit.packets["tick"]
+    groups = np.cumsum(unit.packets["key"])[: chosen.max() + 1].tolist()
+    last_needed = {groups[index]: index for index in np.sort(chosen).tolist()}
+    wanted = set(ticks[chosen].tolist())
+
+    timed = (packet for packet in source.packets(int(ticks[0])) if source.tick_of(packet) is not None)
+    packets = dropwhile(lambda packet: not packet.is_keyframe or source.tick_of(packet) != ticks[0], timed)
+    for index, (group, packet) in enumerate(zip(groups, packets, strict=False)):
+        last = last_needed.get(group, -1)
+        if index > last:
+            continue
+        frames = source.decode(packet, needed=int(ticks[index]) in wanted)
+        for frame in chain(frames, source.decode(None) if index == last else ()):
+            if (tick := source.tick_of(frame)) is not None:
+                yield tick, frame

@@ -1,0 +1,195 @@
+"""An open video file. Time is made right here: tick 0 is what a player shows as 0:00."""
+
+from __future__ import annotations
+
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self
+
+import av
+from av.stream import Discard, Disposition
+
+from skimreel.errors import FileError
+from skimreel.media.picture import Geometry
+
+# Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe"
+TOLERANCE = 0.001  # seconds; times are rounded to the millisecond in results
+REORDER_DEPTH = 3
+REFRESH_SECONDS = 10
+
+
+class Source:
+    """A file's main picture stream and main sound stream. One thread at a time may use it."""
+
+    def __init__(self, path: Path, decoder_threads: int = 1, rough: bool = False) -> None:
+        """`rough` skips deblocking: faster, and good enough to tell shots apart."""
+        self.path, self._threads, self._rough = path, decoder_threads, rough
+        self.damaged = False
+        self._open()
+
+    def _open(self) -> None:
+        check_readable(self.path)
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
+        try:
+            self._container = av.open(f"file:{self.path}", container_options=options, metadata_errors="replace")
+        except av.FFmpegError as error:
+            raise FileError(self.path, "not a video file, or too damaged to open") from error
+        streams = self._container.streams
+        pictures = [stream for stream in streams.video if not stream.disposition & Disposition.attached_pic]
+        if not pictures:
+            raise FileError(self.path, "has sound but no video" if streams.audio else "has no video")
+        self.video = max(pictures, key=is_default)
+        if self.video.codec_context is None or self.video.time_base is None:
+            raise FileError(self.path, "its video is in a format that can't be decoded")
+        self.audio = max((stream for stream in streams.audio if stream.codec_context), key=is_default, default=None)
+        self.time_base = as_fraction(self.video.time_base)
+        self.origin = round(Fraction(self._container.start_time or 0, av.time_base) / self.time_base)
+        self.video.codec_context.thread_count = self._threads
+        self.video.codec_context.thread_type = "AUTO"
+        if self._rough:
+            self.video.codec_context.options = {"skip_loop_filter": "all"}
+        self._unread = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    @property
+    def stated_seconds(self) -> float:
+        """The length in the file's header, which may be wrong, or 0."""
+        if self.video.duration:
+            return self.seconds(self.video.duration)
+        return (self._container.duration or 0) / av.time_base
+
+    @property
+    def rate(self) -> Fraction:
+        """Frames a second, as nearly as the header tells."""
+        rates = (as_fraction(rate) for rate in (self.video.guessed_rate, self.video.average_rate) if rate)
+        return next((rate for rate in rates if rate <= 240), Fraction(30))
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        for _, frame in self.frames(0):
+            return Geometry.of(frame, as_fraction(self.video.sample_aspect_ratio or 1))
+        raise FileError(self.path, "none of its video can be decoded")
+
+    def seconds(self, ticks: int) -> float:
+        return ticks * self.time_base.numerator / self.time_base.denominator
+
+    def ticks(self, seconds: float) -> int:
+        return round(seconds / self.time_base)
+
+    def tick_of(self, item: av.Packet[Any] | av.VideoFrame) -> int | None:
+        stamp = item.dts if item.pts is None else item.pts
+        return None if stamp is None else stamp - self.origin
+
+    def packets(self, tick: int, sound: bool = False) -> Iterator[av.Packet[Any]]:
+        """Video packets, with the sound's if asked, from a keyframe at or before `tick`, or else from the start."""
+        # Seeks in containers without an index land anywhere near, so check, and step back until one is early enough.
+        for step_back in (0, 1, 4, 16, 64, 256):
+            target = tick - self.ticks(step_back)
+            if target <= 0:
+                break
+            with suppress(av.FFmpegError):
+                self._unread = False
+                self._container.seek(target + self.origin, stream=self.video)
+                packets = self._demux(sound)
+                first = next((p for p in packets if p.stream is self.video and p.is_keyframe), None)
+                if first is not None and (found := self.tick_of(first)) is not None and found <= tick:
+                    return chain([first], packets)
+        if not self._unread:
+            self._container.close()
+            self._open()
+        self._unread = False
+        return self._demux(sound)
+
+    def _demux(self, sound: bool) -> Iterator[av.Packet[Any]]:
+        wanted = [self.video, self.audio] if sound and self.audio else [self.video]
+        for stream in self._container.streams:
+            stream.discard = Discard.default if stream in wanted else Discard.all
+        try:
+            yield from (packet for packet in self._container.demux(wanted) if packet.size)
+        except av.InvalidDataError:
+            self.damaged = True
+        except av.FFmpegError as error:
+            raise FileError(self.path, f"can't be read: {error.strerror}") from error
+
+    def decode(self, packet: av.Packet[Any] | None, needed: bool = True) -> list[av.VideoFrame]:
+        """Feed the decoder, or with None empty it. A frame not `needed` is decoded only if others refer to it."""
+        decoder = self.video.codec_context
+        # Decoders from other libraries, such as AV1's, read this once on opening and would skip frames for good.
+        if decoder.is_open:
+            decoder.skip_frame = "DEFAULT" if needed else "NONREF"
+        try:
+            return decoder.decode(packet)
+        except av.FFmpegError:
+            self.damaged = True
+            return []
+        finally:
+            if packet is None:
+                decoder.flush_buffers()
+
+    def frames(self, start: float, end: float = float("inf")) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame and its time, from the one on screen at `start` until `end`."""
+        frames = self._timed_frames(start, start)
+        first = list(islice(frames, 1))
+        if start > 0 and not (first and first[0][0] <= start + TOLERANCE):
+            # With gradual refresh, pictures come only some time after a keyframe.
+            first, frames = [], self._timed_frames(start - REFRESH_SECONDS, start)
+        on_screen: list[tuple[float, av.VideoFrame]] = []
+        for time, frame in chain(first, frames):
+            if time <= start + TOLERANCE:
+                on_screen = [(time, frame)]
+                continue
+            yield from on_screen
+            on_screen = []
+            if time >= end - TOLERANCE:
+                return
+            yield time, frame
+        yield from on_screen
+
+    def _timed_frames(self, seek_to: float, start: float) -> Iterator[tuple[float, av.VideoFrame]]:
+        packets = self.packets(self.ticks(seek_to + TOLERANCE))
+        self.decode(None)
+        near = self.ticks(start - max(0.2, 3 / self.rate))
+        # AVI holds no presentation times: frames come out in the right order, with each other's stamps.
+        held: list[av.VideoFrame] = []
+        stamps: list[int] = []
+        for packet in chain(packets, [None]):
+            for frame in self.decode(packet, packet is None or (self.tick_of(packet) or 0) >= near):
+                if (tick := self.tick_of(frame)) is not None:
+                    held.append(frame)
+                    stamps = sorted([*stamps, tick])
+            while len(held) > (0 if packet is None else REORDER_DEPTH):
+                yield self.seconds(stamps.pop(0)), held.pop(0)
+
+
+def check_readable(path: Path) -> None:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError(path, "not a regular file")
+        path.open("rb").close()
+    except FileNotFoundError as error:
+        raise FileError(path, "no such file") from error
+    except OSError as error:
+        raise FileError(path, f"can't be read: {error.strerror}") from error
+    if not status.st_size:
+        raise FileError(path, "the file is empty")
+
+
+def is_default(stream: av.stream.Stream) -> bool:
+    return bool(stream.disposition & Disposition.default)
+
+
+def as_fraction(value: Any) -> Fraction:
+    """PyAV's rationals are of a type of its own from version 19."""
+    return Fraction(value.numerator, value.denominator)
