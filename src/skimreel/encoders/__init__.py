@@ -1,0 +1,1 @@
+"""Pictures and text to vectors. The only importer of the model runtime."""

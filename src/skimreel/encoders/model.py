@@ -1,0 +1,95 @@
+"""Download the model once, and keep it in the form that runs."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from skimreel.errors import SkimreelError
+
+REPOSITORY = "google/siglip2-base-patch16-224"
+REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+DOWNLOAD_SIZE = "1.5 GB"
+NAME = "siglip2-b16-1"  # raise the last number with any change to the graphs that changes vectors
+WIDTH = 768
+SIDE = 224
+TOKENS = 64
+VOCABULARY = 256_000
+
+log = logging.getLogger(__name__)
+
+
+def picture_tower(int8: bool) -> Path:
+    """The folder that holds the picture tower's `graph.onnx`."""
+
+    def build(folder: Path) -> None:
+        from skimreel.encoders.graphs import build_picture_tower
+
+        build_picture_tower(read_weight, int8, folder / "graph.onnx")
+
+    # Both towers are made ready together, so that no later command waits or needs the download.
+    text_tower()
+    return prepared("picture-int8" if int8 else "picture-float32", build)
+
+
+def text_tower() -> Path:
+    """The folder that holds the text tower's `graph.onnx`, `tokenizer.model` and `tokens.f16`, its token table."""
+
+    def build(folder: Path) -> None:
+        from skimreel.encoders.graphs import build_text_tower
+
+        build_text_tower(read_weight, True, folder / "graph.onnx")
+        shutil.copyfile(download("tokenizer.model"), folder / "tokenizer.model")
+        with (folder / "tokens.f16").open("wb") as table:
+            for first in range(0, VOCABULARY, 16_000):
+                rows = read_weight("text_model.embeddings.token_embedding.weight", slice(first, first + 16_000))
+                table.write(rows.astype("<f2").tobytes())
+
+    return prepared("text-int8", build)
+
+
+def prepared(part: str, build: Callable[[Path], None]) -> Path:
+    folder = user_cache_path("skimreel") / NAME / part
+    if folder.exists():
+        return folder
+    from filelock import FileLock
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / "lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            if not folder.exists():
+                (Path(scratch) / part).mkdir()
+                build(Path(scratch) / part)
+                (Path(scratch) / part).rename(folder)
+    except OSError as error:
+        raise SkimreelError(f"Can't keep the model in {folder.parent}: {error.strerror or error}") from error
+    return folder
+
+
+def read_weight(name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
+    from safetensors import safe_open
+
+    # Opened for each read: a mapping kept open would count the whole file as this process's memory.
+    with safe_open(download("model.safetensors"), "numpy") as weights:
+        return np.asarray(weights.get_slice(name)[rows])
+
+
+def download(name: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
+        return Path(cached)
+    if name == "model.safetensors":
+        log.warning("Downloading the model %s (%s). This happens once.", REPOSITORY, DOWNLOAD_SIZE)
+    try:
+        return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
+    except Exception as error:  # the hub's client lets through its HTTP library's errors as well as its own
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise SkimreelError(
+            f"Can't download the model from huggingface.co ({cause}). The first use needs a network connection."
+        ) from error
