@@ -16,3 +16,10 @@ class FileError(SkimreelError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+class LibraryError(SkimreelError):
+    """A fault in the library's own files, which stops a batch."""
+
+    def __init__(self, folder: Path, cause: str) -> None:
+        super().__init__(f"The library in {folder} can't be used: {cause}")

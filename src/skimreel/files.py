@@ -1,0 +1,60 @@
+"""Which files a user's paths mean, and a quick hash of one."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import xxhash
+
+from skimreel.errors import FileError
+
+SUFFIXES = (
+    ".3g2 .3gp .asf .avi .divx .dv .f4v .flv .m2t .m2ts .m2v .m4v .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogg .ogv "
+    ".qt .rm .rmvb .tod .ts .vob .webm .wmv .wtv"
+)
+PROBES, PROBE_BYTES = 16, 16_384
+
+
+def natural(name: str) -> list[int | str]:
+    """Sorts clip2 before clip10."""
+    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"([0-9]+)", name.lower()))]
+
+
+def videos_in(folder: Path) -> Iterator[Path | FileError]:
+    """Files named as videos, in the folder and below. Hidden ones are passed over, and links are followed once."""
+    suffixes, seen = set(SUFFIXES.split()), set()
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=natural)
+        for name in sorted(names, key=natural):
+            if not name.startswith(".") and (path := real / name).suffix.lower() in suffixes:
+                yield resolve(path) if path.is_symlink() else path
+    yield from (FileError(Path(error.filename), f"can't be read: {error.strerror}") for error in errors)
+
+
+def resolve(path: str | os.PathLike[str]) -> Path:
+    # Not Path.resolve, which raises at a link loop; reading the file names that fault.
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+def as_paths(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+    return [resolve(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def fingerprint(path: Path) -> bytes:
+    """A hash of a few stretches of the file. It only proposes that two files are the same."""
+    digest = xxhash.xxh3_128()
+    try:
+        with path.open("rb") as file:
+            last = max(0, file.seek(0, os.SEEK_END) - PROBE_BYTES)
+            for probe in range(PROBES):
+                file.seek(last * probe // (PROBES - 1))
+                digest.update(file.read(PROBE_BYTES))
+    except OSError:
+        return b""  # proposes nothing, and opening the video names the fault
+    return digest.digest()

@@ -1,0 +1,35 @@
+"""Plain records that every part shares."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Reason = Literal["match", "context", "weak"]
+Box = tuple[int, int, int, int]  # x, y, width and height in pixels of the picture as displayed
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A stretch of a video. Times are seconds as a player shows them."""
+
+    video: Path
+    start: float
+    end: float
+    at: float  # its best frame
+    score: float  # from 0 to 1: for a match how well it fits, for context how watchable it is
+    reason: Reason
+    box: Box | None = None  # where the subject is at `at`
+    query: str | None = None  # the wish that it answers
+    quote: str | None = None  # words spoken
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A video that moments were chosen from."""
+
+    video: Path
+    seconds: float

@@ -1,0 +1,102 @@
+"""Open a library's catalogue, and bring its format up to date."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from skimreel.errors import LibraryError
+
+CATALOGUE = "catalogue.sqlite"
+
+# Entry n takes the format from version n to n + 1. A released entry never changes.
+MIGRATIONS = [
+    """
+    CREATE TABLE videos (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        fingerprint BLOB NOT NULL,
+        content BLOB,
+        recipe TEXT,
+        width INTEGER NOT NULL,
+        height INTEGER NOT NULL,
+        tick_numerator INTEGER NOT NULL,
+        tick_denominator INTEGER NOT NULL,
+        ticks INTEGER NOT NULL,
+        revision INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX videos_by_content ON videos (content);
+    CREATE TABLE locations (
+        path BLOB PRIMARY KEY,
+        video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+        size INTEGER NOT NULL,
+        modified INTEGER NOT NULL,
+        changed INTEGER NOT NULL,
+        inode TEXT NOT NULL
+    );
+    CREATE INDEX locations_by_video ON locations (video);
+    CREATE INDEX locations_by_inode ON locations (inode);
+    CREATE TABLE units (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        digest BLOB NOT NULL,
+        recipe TEXT NOT NULL,
+        start INTEGER NOT NULL,
+        stop INTEGER NOT NULL,
+        first_vector INTEGER NOT NULL,
+        vectors INTEGER NOT NULL,
+        shots BLOB NOT NULL,
+        samples BLOB NOT NULL,
+        UNIQUE (digest, recipe)
+    );
+    CREATE TABLE parts (
+        video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+        unit INTEGER NOT NULL REFERENCES units,
+        current INTEGER NOT NULL,
+        PRIMARY KEY (video, unit)
+    ) WITHOUT ROWID;
+    CREATE INDEX parts_by_unit ON parts (unit);
+    CREATE TABLE thumbnails (
+        unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        jpeg BLOB NOT NULL,
+        PRIMARY KEY (unit, number)
+    )
+    """,
+]
+
+
+@contextmanager
+def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
+    """One transaction on a connection of its own, so that any thread or process may call."""
+    try:
+        path = folder / CATALOGUE
+        if not path.exists():
+            # Thumbnails and file names are as private as the footage.
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            path.touch(0o600)
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA secure_delete = ON")
+            migrate(connection, folder)
+            with connection:
+                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield connection
+    except sqlite3.DatabaseError as error:
+        raise LibraryError(folder, str(error)) from error
+    except OSError as error:
+        raise LibraryError(folder, "it is not a folder" if folder.is_file() else str(error.strerror)) from error
+
+
+def migrate(connection: sqlite3.Connection, folder: Path) -> None:
+    def version() -> int:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() == len(MIGRATIONS):
+        return
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        if version() > len(MIGRATIONS):
+            raise LibraryError(folder, "it was written by a newer skimreel; upgrade to open it")
+        for migration in MIGRATIONS[version() :]:
+            for statement in migration.split(";"):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
