@@ -1,13 +1,16 @@
 """Decode chosen frames, and as little else as the codec allows."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, dropwhile
+from pathlib import Path
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
+from skimreel.errors import FileError
 from skimreel.media.packets import Unit
 from skimreel.media.picture import Fitter, Picture
 from skimreel.media.source import Source
@@ -50,3 +53,12 @@ def _decode_sparsely(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> It
         for frame in chain(frames, source.decode(None) if index == last else ()):
             if (tick := source.tick_of(frame)) is not None:
                 yield tick, frame
+
+
+def read_frame(path: Path, seconds: float) -> Picture:
+    with Source(path) as source:
+        geometry = source.geometry
+        if 0 <= seconds < math.inf and not source.ends_before(seconds):
+            for _, frame in source.frames(seconds):
+                return Fitter(geometry, (geometry.width, geometry.height), "rgb24").picture(frame)
+    raise FileError(path, f"has no picture at {seconds:g} s")

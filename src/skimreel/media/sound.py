@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from skimreel.media.source import Source
 
 RATE = 48_000
-SILENCE_DB = -90.0
 LEAD_SECONDS = 1.0  # containers store sound up to about this far from its pictures, and decoders need a run-up
 SLIP = RATE // 50  # samples by which timestamps may disagree with the count before sound is moved to match them
 PROBE_SECONDS = 0.25
@@ -67,7 +66,7 @@ def read_sound(source: Source, start: float, count: int) -> Iterator[Sound]:
     given, follows = 0, None
     for time, packet in _packets(source, start, start + count / RATE + 0.1):
         for frame in _decode(packet):
-            stamped = round(((time if frame.pts is None else frame.time - origin) - start) * RATE)
+            stamped = round(((time if frame.time is None else frame.time - origin) - start) * RATE)
             position = follows if follows is not None and abs(stamped - follows) < SLIP else stamped
             block = stereo.convert(frame)
             follows = position + block.shape[1]

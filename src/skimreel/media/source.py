@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +21,7 @@ from skimreel.media.picture import Geometry
 # Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe"
 TOLERANCE = 0.001  # seconds; times are rounded to the millisecond in results
+REEL_MARK = "Made with skimreel"
 REORDER_DEPTH = 3
 REFRESH_SECONDS = 10
 
@@ -34,7 +36,7 @@ class Source:
         self._open()
 
     def _open(self) -> None:
-        check_readable(self.path)
+        self.status = check_readable(self.path)
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
         try:
             self._container = av.open(f"file:{self.path}", container_options=options, metadata_errors="replace")
@@ -70,6 +72,10 @@ class Source:
         return (self._container.duration or 0) / av.time_base
 
     @property
+    def is_reel(self) -> bool:
+        return self._container.metadata.get("comment") == REEL_MARK
+
+    @property
     def rate(self) -> Fraction:
         """Frames a second, as nearly as the header tells."""
         rates = (as_fraction(rate) for rate in (self.video.guessed_rate, self.video.average_rate) if rate)
@@ -90,6 +96,13 @@ class Source:
     def tick_of(self, item: av.Packet[Any] | av.VideoFrame) -> int | None:
         stamp = item.dts if item.pts is None else item.pts
         return None if stamp is None else stamp - self.origin
+
+    def ends_before(self, seconds: float) -> bool:
+        """By its packets as well as its header, which may be wrong."""
+        if seconds <= self.stated_seconds:
+            return False
+        tick = self.ticks(seconds)
+        return all((self.tick_of(packet) or 0) + (packet.duration or 0) < tick for packet in self.packets(tick))
 
     def packets(self, tick: int, sound: bool = False) -> Iterator[av.Packet[Any]]:
         """Video packets, with the sound's if asked, from a keyframe at or before `tick`, or else from the start."""
@@ -159,7 +172,7 @@ class Source:
     def _timed_frames(self, seek_to: float, start: float) -> Iterator[tuple[float, av.VideoFrame]]:
         packets = self.packets(self.ticks(seek_to + TOLERANCE))
         self.decode(None)
-        near = self.ticks(start - max(0.2, 3 / self.rate))
+        near = self.ticks(start - max(0.2, 3 / float(self.rate)))
         # AVI holds no presentation times: frames come out in the right order, with each other's stamps.
         held: list[av.VideoFrame] = []
         stamps: list[int] = []
@@ -172,7 +185,7 @@ class Source:
                 yield self.seconds(stamps.pop(0)), held.pop(0)
 
 
-def check_readable(path: Path) -> None:
+def check_readable(path: Path) -> os.stat_result:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -184,6 +197,7 @@ def check_readable(path: Path) -> None:
         raise FileError(path, f"can't be read: {error.strerror}") from error
     if not status.st_size:
         raise FileError(path, "the file is empty")
+    return status
 
 
 def is_default(stream: av.stream.Stream) -> bool:

@@ -1,0 +1,42 @@
+"""A bank of everyday concepts. A query fits a picture as far as it fits better than they do."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+CONCEPTS = Path(__file__).with_name("concepts.txt")
+BANK = Path(__file__).with_name("concepts.npy")
+LOGIT_SCALE = 112.67  # the model's own, from cosines to log odds
+SOFTNESS = 2.0  # above 1, so that one good description of a picture doesn't crowd out its other contents
+
+Vectors = NDArray[np.float32]
+
+
+def read_concepts(text: str) -> list[str]:
+    lines = (line for line in text.splitlines() if line and not line.startswith("#"))
+    return [concept.strip() for line in lines for concept in line.split(",")]
+
+
+def embed_query(text: str) -> Vectors:
+    from skimreel.encoders.siglip import embed_text
+
+    return embed_text(f"a photo of {' '.join(text.split()).rstrip('.')}.")
+
+
+@cache
+def bank() -> Vectors:
+    return np.asarray(np.load(BANK), np.float32)
+
+
+def usual_fit(pictures: Vectors) -> Vectors:
+    """For each picture, a soft maximum of the concepts' log odds."""
+    return np.asarray(SOFTNESS * np.log(np.exp(pictures @ bank().T * (LOGIT_SCALE / SOFTNESS)).mean(axis=1)))
+
+
+def dullness(pictures: Vectors) -> Vectors:
+    """For each picture, the chance that a concept of the bank's last section describes it best."""
+    dull = len(read_concepts(CONCEPTS.read_text("utf-8").partition("# Dull")[2]))
+    odds = np.exp(pictures @ bank().T * LOGIT_SCALE)
+    return np.asarray(odds[:, -dull:].sum(axis=1) / odds.sum(axis=1))

@@ -1,0 +1,1 @@
+"""Video files to shots and vectors, in resumable units of work."""

@@ -1,0 +1,99 @@
+"""Decide which frames and crops to embed, and which can borrow the vector of one that looks the same."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from skimreel.encoders.siglip import Vector, embed_picture
+from skimreel.indexing.shots import Look
+from skimreel.indexing.still import Region, cut_out, find_subjects, overlap
+from skimreel.media.compare import UNCHANGED, Pixels, Sketch
+
+WHOLE: Region = (0, 0, 0, 0)
+SAME_VIEW = 0.25  # the share of the picture that may change while the camera counts as still
+STILL_LOOKS = 4
+BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
+DRIFT = 0.25  # the distance up to which a frame borrows from an earlier one of its shot
+CROP_DRIFT, CROP_UNCHANGED = 0.15, 0.05  # the same for a crop; and from any earlier crop in its place
+
+
+@dataclass(frozen=True)
+class View:
+    """An embedded frame or crop."""
+
+    number: int
+    tick: int
+    region: Region
+    sketch: Sketch
+
+
+@dataclass
+class Views:
+    """The views of one unit."""
+
+    vectors: list[Vector] = field(default_factory=list)
+    _wholes: list[View] = field(default_factory=list)
+    _crops: list[View] = field(default_factory=list)
+
+    def of(self, looks: list[Look], shots: list[range]) -> list[list[tuple[Region, View]]]:
+        """For each look its whole frame's view, then its crops'."""
+        self._wholes, self._crops = self._wholes[-8:], self._crops[-16:]
+        regions: list[list[Region]] = [[] for _ in looks]
+        for run in still_runs(looks):
+            subjects = find_subjects([looks[number].picture for number in run])
+            self._whole(looks[run[subjects.plain]], UNCHANGED)
+            for number, passing in zip(run, subjects.passing, strict=True):
+                apart = [stay for stay in subjects.lingering if all(overlap(stay, other) < 0.5 for other in passing)]
+                regions[number] = passing + apart
+
+        found: list[list[tuple[Region, View]]] = []
+        for shot in shots:
+            for number in shot:
+                look = looks[number]
+                # A change much larger than the one before is an arrival, not drift.
+                steady = number > shot.start and look.change < 2 * looks[number - 1].change + UNCHANGED
+                lenders = [view for views in found[shot.start :] for _, view in views]
+                drifted = found[-1][0][1] if steady and not look.sketch.flat else None
+                whole = self._whole(look, BESIDE_CROPS if regions[number] else UNCHANGED, drifted)
+                found.append([(WHOLE, whole), *((each, self._crop(look, each, lenders)) for each in regions[number])])
+        return found
+
+    def _whole(self, look: Look, unchanged: float, drifted: View | None = None) -> View:
+        sketch = look.sketch
+        unchanged = UNCHANGED / 4 if sketch.flat else unchanged
+        for view in reversed(self._wholes):
+            if sketch.distance(view.sketch) < DRIFT and sketch.changed(view.sketch) <= unchanged:
+                return view
+        if drifted and sketch.distance(drifted.sketch) < DRIFT:
+            return drifted
+        return self._embed(self._wholes, look.tick, WHOLE, look.picture, sketch)
+
+    def _crop(self, look: Look, region: Region, of_shot: list[View]) -> View:
+        picture = cut_out(look.picture, region)
+        sketch = Sketch(picture)
+        for view in reversed(self._crops):
+            if view.tick != look.tick and view in of_shot and sketch.distance(view.sketch) < CROP_DRIFT:
+                return view
+            if overlap(region, view.region) > 0.6 and sketch.distance(view.sketch) < CROP_UNCHANGED:
+                return view
+        return self._embed(self._crops, look.tick, region, picture, sketch)
+
+    def _embed(self, among: list[View], tick: int, region: Region, picture: Pixels, sketch: Sketch) -> View:
+        among.append(View(len(self.vectors), tick, region, sketch))
+        self.vectors.append(embed_picture(picture))
+        return among[-1]
+
+
+def still_runs(looks: list[Look]) -> list[list[int]]:
+    """Groups of looks through a camera that doesn't move. Something large may pass between those of a group."""
+    groups: list[list[int]] = []
+    for number, look in enumerate(looks):
+        same = (group for group in groups[::-1][:4] if look.sketch.changed(looks[group[0]].sketch) < SAME_VIEW)
+        if group := next(same, None):
+            group.append(number)
+        else:
+            groups.append([number])
+    return [
+        group
+        for group in groups
+        if len(group) == len(looks) > 1 or sum(b - a == 1 for a, b in pairwise(group)) >= STILL_LOOKS - 1
+    ]

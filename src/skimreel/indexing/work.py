@@ -1,0 +1,84 @@
+"""Index one unit. Its result depends on the unit alone, so any worker may run it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from skimreel.encoders.concepts import usual_fit
+from skimreel.encoders.model import WIDTH
+from skimreel.indexing import shots
+from skimreel.indexing.plan import Frames
+from skimreel.indexing.shots import Look
+from skimreel.indexing.views import Views
+from skimreel.media.packets import Unit
+from skimreel.media.sample import read_pictures
+from skimreel.media.sound import read_loudness
+from skimreel.media.source import Source
+from skimreel.store.records import SAMPLE, SHOT, Join, UnitIndex
+from skimreel.store.vectors import pack
+
+WINDOW = 48  # looks held in memory at once; a unit has more only where keyframes are minutes apart
+
+
+def index_unit(unit: Unit) -> UnitIndex:
+    views = Views()
+    shot_rows: list[tuple[Any, ...]] = []
+    sample_rows: list[tuple[Any, ...]] = []
+    thumbnails: dict[tuple[int, ...], tuple[int, bytes, tuple[float, ...]]] = {}
+    with Source(unit.path, rough=True) as source:
+        heard, powers = read_loudness(source, source.seconds(unit.start), source.seconds(unit.end))
+        longest = source.ticks(shots.LONGEST_SHOT)
+        for looks, end in _windows(source, unit):
+            groups = shots.group_shots(looks, end, longest)
+            seen = views.of(looks, groups)
+            for shot in groups:
+                start, stop = looks[shot.start].start, looks[shot.stop].start if shot.stop < len(looks) else end
+                best = max(shot, key=lambda n: (len(seen[n]), sum(view.tick == looks[n].tick for _, view in seen[n])))
+                # Shots that share their vectors share their thumbnail.
+                if (key := tuple(view.number for _, view in seen[best])) not in thumbnails:
+                    small = shots.thumbnail(looks[best].picture)
+                    thumbnails[key] = len(thumbnails), shots.jpeg(small), shots.appearance(small)
+                thumbnail, _, appearance = thumbnails[key]
+                sound = powers[(heard >= source.seconds(start)) & (heard < source.seconds(stop))]
+                measures = thumbnail, shots.motion(looks, shot), shots.loudness(sound), *appearance
+
+                # Where the frame rate drops, one frame may stay for minutes: its samples are repeated in each part.
+                parts = np.linspace(start, stop, max(1, -(-(stop - start) // longest)), endpoint=False).astype(int)
+                for first, last in zip(parts.tolist(), [*parts[1:].tolist(), stop], strict=True):
+                    ticks = {
+                        n: looks[n].tick if len(parts) == 1 or first <= looks[n].tick < last else first for n in shot
+                    }
+                    join = looks[shot.start].join if first == start else Join.SMOOTH
+                    shot_rows.append((first - unit.start, ticks[best] - unit.start, join, *measures))
+                    sample_rows += [
+                        (ticks[n] - unit.start, view.number, view.tick != ticks[n], region)
+                        for n in shot
+                        for region, view in seen[n]
+                    ]
+        damaged = source.damaged or not shot_rows
+    vectors = np.array(views.vectors, np.float32).reshape(len(views.vectors), WIDTH)
+    return UnitIndex(
+        unit.digest,
+        unit.start,
+        unit.end,
+        np.array(shot_rows, SHOT),
+        np.array(sample_rows, SAMPLE),
+        pack(vectors, usual_fit(vectors)),
+        [jpeg for _, jpeg, _ in thumbnails.values()],
+        damaged,
+    )
+
+
+def _windows(source: Source, unit: Unit) -> Iterator[tuple[list[Look], int]]:
+    """Runs of looks, each with the tick at which it ends."""
+    frames = Frames.of(unit)
+    looks: list[Look] = []
+    for tick, picture in read_pictures(source, unit, frames.chosen()):
+        look = shots.look_at(tick, picture, looks[-1] if looks else None, frames)
+        if len(looks) == WINDOW:
+            yield looks, look.start
+            looks = []
+        looks.append(look)
+    if looks:
+        yield looks, unit.end
