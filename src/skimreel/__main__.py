@@ -1,0 +1,3 @@
+from skimreel.cli import main
+
+main()

@@ -1,0 +1,234 @@
+"""The commands and their options."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from skimreel.cli import show
+from skimreel.cli.terminal import attended, fail, notice, printable
+from skimreel.errors import FileError
+from skimreel.export.reel import DEFAULT_RESOLUTION, RESOLUTIONS
+from skimreel.export.saved import as_json, as_object
+from skimreel.export.target import free_name
+from skimreel.files import resolve
+from skimreel.times import clock
+
+if TYPE_CHECKING:
+    from skimreel import Library, Summary
+
+SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
+NO_MATCH, ERROR = 1, 2
+
+app = typer.Typer(
+    help="Turn hours of video into the minutes you asked for.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+# Paths are taken as text: the library names a bad one and goes on, where the parser would refuse the whole batch.
+Paths = Annotated[list[str], Argument(metavar="PATH...", help="Video files and folders.")]
+Folder = Annotated[
+    str | None,
+    Option(
+        "--library", metavar="FOLDER", help="Where indexes are kept. Default: SKIMREEL_LIBRARY, or your data folder."
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Outputs = Annotated[
+    list[Path] | None,
+    Option(
+        "-o", "--output", metavar="FILE", readable=False, help="Write a reel (.mp4) or moments (.json). Repeatable."
+    ),
+]
+Force = Annotated[bool, Option("--force", help="Replace an output that exists. Never a source video.")]
+Unwanted = Annotated[list[str] | None, Option("--not", metavar="TEXT", help="Leave out shots of this. Repeatable.")]
+Resolution = Annotated[
+    int, Option(min=RESOLUTIONS[0], max=RESOLUTIONS[-1], metavar="LINES", help="The reel's short side, at most.")
+]
+
+
+@contextmanager
+def opened(folder: str | None) -> Iterator["Library"]:
+    from skimreel import Library
+
+    with attended() as listener:
+        yield Library(folder, progress=listener)
+
+
+def name_errors(errors: Sequence[FileError]) -> dict[str, Any]:
+    for error in errors:
+        fail(error)
+    return {"failed": [{"video": error.path, "cause": error.cause} for error in errors]}
+
+
+def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> None:
+    """Show a summary and write its files."""
+    failed = name_errors(summary.errors)
+    if summary.moments and not json:
+        show.moments_table(summary.moments)
+        total = sum(each.seconds for each in summary.footage)
+        if total:
+            print(show.timeline(summary.moments, summary.footage))
+        print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
+    written = save(summary, outputs, json, force, resolution)
+    if json:
+        print(as_json(as_object(summary.moments, summary.footage, summary.unmatched) | written | failed), end="")
+    if summary.errors or not summary.moments:
+        raise typer.Exit(ERROR if summary.errors else NO_MATCH)
+
+
+def save(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> dict[str, Any]:
+    if not summary.moments:
+        notice("There are no moments, so nothing was written.")
+        return {"outputs": []}
+    for output in outputs:
+        written = summary.save(output, force, resolution)
+        if not json:
+            show.wrote(written)
+    return {"outputs": [resolve(output) for output in outputs]}
+
+
+@app.command()
+def demo(outputs: Outputs = None, force: Force = False, folder: Folder = None, json: Json = False) -> None:
+    """Make a reel from a bundled sample."""
+    import shlex
+    import tempfile
+
+    outputs = outputs or [free_name(Path("skimreel-demo.mp4"))]
+    # The sample has no place among a user's own footage.
+    with tempfile.TemporaryDirectory() as scratch, opened(folder or scratch) as library:
+        library.check_outputs(outputs, SAMPLE, force)
+        notice('Summarizing the sample in 20 s, with the wishes "a cat" and "a rocket".')
+        deliver(library.summarize(SAMPLE, ["a cat", "a rocket"], "20s"), outputs, json, force, DEFAULT_RESOLUTION)
+    notice("")
+    notice("Play it, then try these (in a clone, after `uv run`):")
+    notice(f'  skimreel search "a cup of coffee" {shlex.quote(show.short(SAMPLE))}')
+    notice('  skimreel summarize YOUR-VIDEO.mp4 -q "a dog on the beach" --length 2m')
+
+
+@app.command()
+def summarize(
+    paths: Paths,
+    queries: Annotated[
+        list[str] | None, Option("-q", "--query", metavar="TEXT", help="Something to show. Repeatable.")
+    ] = None,
+    unwanted: Unwanted = None,
+    length: Annotated[
+        str | None, Option("--length", metavar="LENGTH", help="Like 90s, 2m or 2%. Default: 2%, from 30s to 5m.")
+    ] = None,
+    only_matches: Annotated[bool, Option("--only-matches", help="Add no context.")] = False,
+    outputs: Outputs = None,
+    force: Force = False,
+    resolution: Resolution = DEFAULT_RESOLUTION,
+    folder: Folder = None,
+    json: Json = False,
+) -> None:
+    """Make a reel of what you ask for and the other important shots.
+
+    With neither -o nor --json, it is written to NAME-reel.mp4 in the current folder.
+    """
+    outputs = outputs or ([] if json else [free_name(Path(f"{resolve(paths[0]).stem[:60]}-reel.mp4"))])
+    with opened(folder) as library:
+        library.check_outputs(outputs, paths, force)
+        summary = library.summarize(paths, queries, length, only_matches=only_matches, exclude=unwanted)
+        deliver(summary, outputs, json, force, resolution)
+
+
+@app.command()
+def search(
+    text: Annotated[str, Argument(metavar="TEXT", help="What to look for.")],
+    paths: Annotated[list[str] | None, Argument(metavar="[PATH...]", help="Default: the whole library.")] = None,
+    limit: Annotated[int, Option("-n", metavar="COUNT", help="How many moments to show.")] = 10,
+    everything: Annotated[bool, Option("--all", help="Show every moment.")] = False,
+    unwanted: Unwanted = None,
+    weak: Annotated[bool, Option("--weak", help="Add moments that don't fit well enough to be matches.")] = False,
+    outputs: Outputs = None,
+    force: Force = False,
+    resolution: Resolution = DEFAULT_RESOLUTION,
+    folder: Folder = None,
+    json: Json = False,
+) -> None:
+    """List the moments that match some words, best first."""
+    with opened(folder) as library:
+        if outputs:
+            library.check_outputs(outputs, paths or (), force)
+        found = library.search(text, paths or None, None if everything else limit, weak, exclude=unwanted)
+        failed = name_errors(found.errors)
+        if not found:
+            notice(f'Nothing matches "{text}".' + ("" if weak else " --weak shows the nearest moments."))
+        elif not json:
+            show.moments_table(found)
+        if len(found) < found.total:
+            notice(f"Showing {len(found)} of {found.total} moments. --all shows every one.")
+        written = save(found.as_summary(), outputs, json, force, resolution) if found and outputs else {"outputs": []}
+    if json:
+        print(as_json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed), end="")
+    if found.errors or not found:
+        raise typer.Exit(ERROR if found.errors else NO_MATCH)
+
+
+@app.command()
+def index(paths: Paths, folder: Folder = None, json: Json = False) -> None:
+    """Index footage ahead of time. Other commands do it when they need to."""
+    with opened(folder) as library:
+        report = library.index(paths)
+    failed = name_errors(report.errors)
+    if json:
+        print(as_json({"indexed": report.indexed, "skipped": report.skipped} | failed), end="")
+    elif report.indexed or report.skipped:
+        print(f"{len(report.indexed)} indexed, {len(report.skipped)} up to date, {len(report.failed)} failed")
+    if report.errors:
+        raise typer.Exit(ERROR)
+
+
+@app.command()
+def export(
+    saved: Annotated[str, Argument(metavar="SUMMARY.json", help="Written by -o or --json.")],
+    outputs: Annotated[
+        list[Path], Option("-o", "--output", metavar="FILE", readable=False, help="A .mp4 or .json. Repeatable.")
+    ],
+    force: Force = False,
+    resolution: Resolution = DEFAULT_RESOLUTION,
+    folder: Folder = None,
+    json: Json = False,
+) -> None:
+    """Write a saved summary again, without choosing anew."""
+    with opened(folder) as library:
+        summary = library.load(saved)
+        if not summary.moments:
+            raise FileError(Path(saved), "holds no moments")
+        library.check_outputs(outputs, {moment.video for moment in summary.moments}, force)
+        deliver(summary, outputs, json, force, resolution)
+
+
+@app.command("list")
+def list_videos(folder: Folder = None, json: Json = False) -> None:
+    """Show the videos in the library."""
+    with opened(folder) as library:
+        entries = library.videos()
+    if json:
+        print(as_json({"library": library.folder, "videos": [asdict(entry) for entry in entries]}), end="")
+        return
+    if entries:
+        rows = [
+            (clock(each.seconds), clock(each.indexed_seconds), f"{each.width}x{each.height}", each.state, each.video)
+            for each in entries
+        ]
+        show.table(("Length", "Indexed", "Size", "State", "Video"), rows, right=3)
+    print(printable(f"{show.count(len(entries), 'video')} in {library.folder}"))
+
+
+@app.command()
+def forget(paths: Paths, folder: Folder = None, json: Json = False) -> None:
+    """Erase videos' indexes from the library. The videos themselves stay."""
+    with opened(folder) as library:
+        forgotten = library.forget(paths)
+    print(as_json({"forgotten": forgotten}).rstrip() if json else f"Forgot {show.count(len(forgotten), 'video')}")

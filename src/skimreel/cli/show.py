@@ -1,0 +1,73 @@
+"""Results, on stdout."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from skimreel.cli.terminal import printable
+from skimreel.moments import Footage, Moment
+from skimreel.times import clock
+
+MARKS = {"context": "=", "weak": "?", "match": "#"}  # later ones cover earlier ones
+
+
+def short(path: Path) -> str:
+    """The path from the current folder, if it is under it."""
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[object]], right: int) -> None:
+    """The first `right` columns are aligned right. Nothing is wrapped or cut, so paths can be copied."""
+    lines = [[printable(cell) for cell in row] for row in [headings, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (gap + cell if n < right else cell + gap for n, (cell, gap) in enumerate(zip(line, gaps, strict=True)))
+        print("  ".join(cells).rstrip())
+
+
+def moments_table(moments: Sequence[Moment]) -> None:
+    rows = [
+        (
+            number,
+            clock(moment.start, 1),
+            clock(moment.end, 1),
+            f"{moment.score:.2f}",
+            f"{moment.reason}: {moment.query}" if moment.query else moment.reason,
+            short(moment.video),
+        )
+        for number, moment in enumerate(moments, 1)
+    ]
+    table(("#", "Start", "End", "Score", "Why", "Video"), rows, right=4)
+
+
+def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
+    """All the footage as one line, marked where the moments lie."""
+    *starts, total = accumulate((each.seconds for each in footage), initial=0.0)
+    offsets = dict(zip((each.video for each in footage), starts, strict=True))
+    width = max(20, min(shutil.get_terminal_size().columns, 120) - 46)
+    cells = ["."] * width
+    for reason, mark in MARKS.items():
+        for moment in moments:
+            if moment.reason == reason and moment.video in offsets and total > 0:
+                first, last = ((offsets[moment.video] + time) / total * width for time in (moment.start, moment.end))
+                first = min(round(first), width - 1)
+                for cell in range(first, min(max(round(last), first + 1), width)):
+                    cells[cell] = mark
+    key = "  ".join(f"{mark} {reason}" for reason, mark in MARKS.items() if mark in cells)
+    return f"0:00 [{''.join(cells)}] {clock(total)}  {key}"
+
+
+def wrote(path: Path) -> None:
+    print(printable(f"Wrote {os.fspath(path)}"))

@@ -1,0 +1,27 @@
+"""A summary as an MP4, with a chapter for each moment."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skimreel.errors import SkimreelError
+from skimreel.moments import Moment
+from skimreel.progress import Listener
+
+DEFAULT_RESOLUTION = 1080
+RESOLUTIONS = range(144, 4321)
+
+
+def write_reel(moments: Sequence[Moment], path: Path, resolution: int, listener: Listener) -> None:
+    from skimreel.media.render import render
+
+    if not moments:
+        raise SkimreelError("There are no moments to make a reel of.")
+    if resolution not in RESOLUTIONS:
+        raise SkimreelError(f"Bad resolution {resolution}: it must be from {RESOLUTIONS[0]} to {RESOLUTIONS[-1]}.")
+    # No file names or source times: a reel is for passing on.
+    titles = [f"{number}. {title(moment)}" for number, moment in enumerate(moments, 1)]
+    render(moments, titles, path, resolution, listener)
+
+
+def title(moment: Moment) -> str:
+    return "".join(each if each.isprintable() else " " for each in moment.query or moment.reason.capitalize())[:60]

@@ -1,0 +1,70 @@
+"""Write a file whole or not at all, and never over something that must stay."""
+
+import os
+import secrets
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skimreel.errors import FileError
+
+SUFFIXES = (".mp4", ".json")
+
+
+def check_target(path: Path, sources: Collection[Path], force: bool) -> None:
+    """Raise now what writing would raise later."""
+    with as_file_error(path):
+        if path.is_dir():
+            raise FileError(path, "is a folder; name a file in it")
+        if path.exists():
+            status = path.stat()
+            for source in sources:
+                with suppress(OSError):
+                    if os.path.samestat(status, source.stat()):
+                        raise FileError(path, "is a source video, and those are never overwritten")
+        if path.suffix.lower() not in SUFFIXES:
+            raise FileError(path, f"can't write this kind of file; end the name in {' or '.join(SUFFIXES)}")
+        if os.path.lexists(path) and not force:
+            raise FileError(path, "already exists; choose another name, or replace it with --force")
+        if not path.parent.is_dir():
+            raise FileError(path, f"there is no folder {path.parent}")
+        scratch_beside(path).unlink()
+
+
+@contextmanager
+def writing(path: Path, sources: Collection[Path], force: bool) -> Iterator[Path]:
+    """A scratch file, which takes the name if the block succeeds."""
+    check_target(path, sources, force)
+    with as_file_error(path):
+        scratch = scratch_beside(path)
+        try:
+            yield scratch
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
+            check_target(path, sources, force)  # rendering is slow, and the name may have been taken since
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def scratch_beside(path: Path) -> Path:
+    scratch = path.with_name(f".skimreel-{secrets.token_hex(6)}.part")
+    scratch.touch(exist_ok=False)
+    return scratch
+
+
+@contextmanager
+def as_file_error(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError(path, f"can't be written: {error.strerror}") from error
+
+
+def free_name(path: Path) -> Path:
+    """That name, or the first of name-2, name-3 and so on that is not taken."""
+    free, number = path, 1
+    while os.path.lexists(free):
+        number += 1
+        free = path.with_stem(f"{path.stem}-{number}")
+    return free

@@ -1,0 +1,230 @@
+"""The one door: the command line and users' programs both call `Library`."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_data_path
+
+from skimreel import scope
+from skimreel.errors import FileError, SkimreelError
+from skimreel.export.saved import read_saved
+from skimreel.export.target import check_target
+from skimreel.files import as_paths, resolve
+from skimreel.moments import Footage
+from skimreel.progress import Listener, Progress, ignore
+from skimreel.results import Entry, Matches, Report, Summary
+from skimreel.store.catalogue import Catalogue
+from skimreel.store.records import Video
+from skimreel.store.timeline import Timeline, load_timeline
+from skimreel.summary.budget import fill
+from skimreel.summary.relevance import judge
+from skimreel.summary.search import rank
+from skimreel.summary.selection import Selector
+from skimreel.summary.spans import Framer, Span, Window, as_moment
+from skimreel.times import clock, parse_length
+
+if TYPE_CHECKING:
+    from skimreel.media.picture import Picture
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Texts = str | Iterable[str] | None
+
+LONGEST_QUERY = 1000  # characters; the model reads about the first 50 words
+
+log = logging.getLogger(__name__)
+
+
+class Library:
+    """The indexes kept in one folder. A call indexes what it needs by itself."""
+
+    def __init__(self, folder: PathLike | None = None, *, progress: Listener = ignore) -> None:
+        self.folder = resolve(folder or os.environ.get("SKIMREEL_LIBRARY") or user_data_path("skimreel", False))
+        self._catalogue, self._listener = Catalogue(self.folder), progress
+        self._last: Timeline | None = None
+
+    def index(self, paths: Paths, *, executor: Executor | None = None) -> Report:
+        """Index files and folders. A bad file is reported, and the rest go on."""
+        return self._index(as_paths(paths), executor)[0]
+
+    def search(
+        self,
+        text: str,
+        paths: Paths | None = None,
+        limit: int | None = 10,
+        weak: bool = False,
+        *,
+        exclude: Texts = None,
+    ) -> Matches:
+        """The moments that match the text, best first; without `paths`, in the whole library."""
+        queries, unwanted = as_texts([text]), as_texts(exclude)
+        if limit is not None and limit < 1:
+            raise SkimreelError(f"Bad limit {limit}: it must be 1 or more.")
+        timeline, errors = self._timeline(paths)
+        [relevance], allowed = judge(timeline, queries, unwanted)
+        picks, total = rank(timeline, relevance, allowed, limit, weak)
+
+        def summarize() -> Summary:
+            spans = Framer(timeline, allowed, self._find_cuts).spans(picks)
+            return self._summary(timeline, spans, [] if relevance.matches.any() else queries, errors)
+
+        moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
+        return Matches(moments, total, errors, summarize)
+
+    def summarize(
+        self,
+        paths: Paths,
+        query: Texts = None,
+        length: str | float | None = None,
+        *,
+        only_matches: bool = False,
+        exclude: Texts = None,
+        refine: bool = True,
+    ) -> Summary:
+        """What matches each query, then the other important shots. Without `refine`, no video is decoded."""
+        queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
+        if only_matches and not queries:
+            raise SkimreelError("A summary of only matches needs a query.")
+        timeline, errors = self._timeline(paths)
+        wishes, allowed = judge(timeline, queries, unwanted)
+        unmatched = [wish.query for wish in wishes if not wish.matches.any()]
+        if unmatched:
+            general = ", so this is a general summary" if unmatched == queries and not only_matches else ""
+            log.warning("Nothing matches %s%s.", " or ".join(f'"{text}"' for text in unmatched), general)
+
+        seconds = asked.of(timeline.seconds)
+        picks = Selector(timeline, wishes, allowed, only_matches).picks(seconds)
+        spans = fill(Framer(timeline, allowed, self._find_cuts if refine else None), picks, seconds)
+        summary = self._summary(timeline, spans, unmatched, errors)
+        if spans and not only_matches and summary.seconds < 0.8 * seconds - 2:
+            cause = "the rest is repeats, unwatchable or ruled out"
+            log.warning("The summary lasts %s, not %s: %s.", clock(summary.seconds), clock(seconds), cause)
+        return summary
+
+    def load(self, path: PathLike) -> Summary:
+        """A summary that was saved as .json."""
+        saved = read_saved(resolve(path))
+        return Summary(saved.moments, saved.footage, saved.unmatched, [], self._catalogue.videos(), self._listener)
+
+    def check_outputs(self, outputs: Sequence[Path], paths: Paths = (), force: bool = False) -> None:
+        """Raise now if a summary of `paths` could not be saved under those names."""
+        known = self._catalogue.videos()
+        sources = {*known, *scope.expand(as_paths(paths), known)[0]} if any(map(os.path.lexists, outputs)) else ()
+        for number, output in enumerate(outputs):
+            check_target(output, sources, force)
+            if resolve(output) in map(resolve, outputs[:number]):
+                raise FileError(output, "is named twice as an output")
+
+    def videos(self) -> list[Entry]:
+        """Every file that the library knows."""
+        indexed = self._catalogue.indexed_seconds()
+        return [
+            Entry(
+                video.id,
+                path,
+                round(video.seconds, 3),
+                round(indexed.get(video.id, 0), 3),
+                video.width,
+                video.height,
+                scope.state_of(video),
+            )
+            for path, video in self._catalogue.videos().items()
+        ]
+
+    def forget(self, paths: Paths) -> list[Path]:
+        """Erase what is kept of those files, and of all files under those folders. The files themselves stay."""
+        known, forgotten = self._catalogue.videos(), []
+        for path in as_paths(paths):
+            if not (under := [each for each in known if each.is_relative_to(path)]):
+                raise FileError(path, "is not in the library, so nothing was forgotten")
+            forgotten += under
+        self._catalogue.forget(forgotten)
+        return list(dict.fromkeys(forgotten))
+
+    def frame(self, video: PathLike, seconds: float) -> Picture:
+        """The picture on screen at that time, as displayed: height × width × RGB."""
+        from skimreel.media.sample import read_frame
+
+        return read_frame(resolve(video), seconds)
+
+    def thumbnail(self, video: PathLike, seconds: float) -> bytes:
+        """A small JPEG of the shot at that time."""
+        return self._catalogue.thumbnail(self._timeline(video)[0].videos[0], seconds)
+
+    def _index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
+        known = self._catalogue.videos()
+        files, errors = scope.expand(paths, known)
+        report = Report(errors=errors)
+
+        def stale() -> list[Path]:
+            return [path for path in files if path not in known or scope.state_of(known[path]) != "indexed"]
+
+        if wanting := stale():
+            scope.follow_moves(self._catalogue, wanting)
+            known = self._catalogue.videos()
+        if wanting and (wanting := stale()):
+            from skimreel.indexing.run import Indexer, local_workers
+
+            with nullcontext(executor) if executor else local_workers() as workers:
+                jobs = Indexer(self._catalogue, workers, self._listener).run(wanting)
+            report.errors += [job.error for job in jobs if job.error]
+            report.indexed = [job.path for job in jobs if job.worked and not job.error]
+            known = self._catalogue.videos()
+        failed, indexed = set(report.failed), set(report.indexed)
+        report.skipped = [path for path in files if path not in failed and path not in indexed]
+        return report, [known[path] for path in files if path not in failed and path in known]
+
+    def _timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
+        if paths is None:
+            known = self._catalogue.videos()
+            present, changed = scope.whole_library(self._catalogue, known)
+            report = self._index(changed)[0] if changed else Report()
+            known, failed = self._catalogue.videos(), set(report.failed)
+            videos = [known[path] for path in present if path in known and path not in failed]
+        else:
+            report, videos = self._index(as_paths(paths))
+        # Copies of a video count once.
+        videos = list({video.id: video for video in videos[::-1]}.values())[::-1]
+        if not (timeline := self._last) or timeline.videos != videos:
+            timeline = self._last = load_timeline(self.folder, videos)
+        if len(timeline.shots):
+            return timeline, report.errors
+        for error in report.errors[:-1]:
+            log.error("%s", error)
+        if report.errors:
+            raise report.errors[-1]
+        raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
+
+    def _find_cuts(self, windows: list[Window]) -> list[list[float]]:
+        from skimreel.indexing.run import local_workers
+        from skimreel.media.cuts import find_cuts
+
+        found, done, total = [], 0.0, sum(end - start for _, start, end in windows)
+        with local_workers() as workers:
+            for (_, start, end), cuts in zip(windows, workers.map(find_cuts, *zip(*windows, strict=True)), strict=True):
+                found.append(cuts)
+                self._listener(Progress("Finding cuts", done := done + end - start, total))
+        return found
+
+    def _summary(self, timeline: Timeline, spans: list[Span], unmatched: list[str], errors: list[FileError]) -> Summary:
+        moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
+        footage = [Footage(video.path, round(video.seconds, 3)) for video in timeline.videos]
+        protected = {*self._catalogue.videos(), *(error.path for error in errors)}
+        return Summary(moments, footage, unmatched, errors, protected, self._listener)
+
+
+def as_texts(texts: Texts) -> list[str]:
+    given = [] if texts is None else [texts] if isinstance(texts, str) else list(texts)
+    for text in given:
+        if not text.strip():
+            raise SkimreelError("A query is empty. Say what to look for.")
+        if len(text) > LONGEST_QUERY:
+            raise SkimreelError(f"A query is longer than {LONGEST_QUERY} characters.")
+    return list(dict.fromkeys(text.strip().encode(errors="replace").decode() for text in given))

@@ -1,0 +1,83 @@
+"""Which files a call is about, and which of them need indexing."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from skimreel.errors import FileError
+from skimreel.files import fingerprint, videos_in
+from skimreel.store.catalogue import Catalogue
+from skimreel.store.records import Stamp, Video
+
+log = logging.getLogger(__name__)
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        return Stamp.of(path.stat())
+    except (OSError, ValueError):
+        return None
+
+
+def state_of(video: Video) -> str:
+    if (stamp := stamp_of(video.path)) is None:
+        return "missing"
+    if not stamp.untouched_since(video.stamp):
+        return "changed"
+    return "indexed" if video.complete else "partial"
+
+
+def expand(paths: Iterable[Path], known: dict[Path, Video]) -> tuple[list[Path], list[FileError]]:
+    """The files that those files and folders mean, each once."""
+    files: list[Path] = []
+    errors: list[FileError] = []
+    for path in paths:
+        if stamp_of(path) is None or not path.is_dir():
+            files.append(path)
+            continue
+        before = len(files) + len(errors)
+        for found in videos_in(path):
+            if isinstance(found, FileError):
+                errors.append(found)
+            elif found in known or not is_reel(found):
+                files.append(found)
+        if len(files) + len(errors) == before:
+            errors.append(FileError(path, "there are no video files in this folder"))
+    return list(dict.fromkeys(files)), errors
+
+
+def is_reel(path: Path) -> bool:
+    """A reel saved beside its sources must not turn up in their next summary."""
+    from skimreel.media.source import Source
+
+    with suppress(FileError), Source(path) as source:
+        return source.is_reel
+    return False
+
+
+def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:
+    catalogue.follow_moves({path: stamp for path in files if (stamp := stamp_of(path))}, fingerprint)
+
+
+def whole_library(catalogue: Catalogue, known: dict[Path, Video]) -> tuple[list[Path], list[Path]]:
+    """The library's files that can be searched, and those of them that have changed."""
+    states = {path: state_of(video) for path, video in known.items()}
+    if folders := {path.parent for path, state in states.items() if state in ("missing", "changed")}:
+        # A file that was only renamed is still in its folder.
+        for folder in folders:
+            with suppress(OSError):
+                follow_moves(catalogue, [path for path in folder.iterdir() if states.get(path) != "indexed"])
+        known = catalogue.videos()
+        states = {path: state_of(video) for path, video in known.items()}
+    present = [path for path, state in states.items() if state != "missing"]
+    here = {known[path].id for path in present}
+    if missing := [path for path, video in known.items() if video.id not in here]:
+        log.warning("Not searched, since missing or unplugged: %s. If moved, index the new place.", some(missing))
+    if partial := [path for path, state in states.items() if state == "partial"]:
+        log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
+    return present, [path for path, state in states.items() if state == "changed"]
+
+
+def some(paths: list[Path]) -> str:
+    return str(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")

@@ -1,0 +1,1 @@
+"""Questions to relevance over time, and relevance to moments."""

@@ -1,0 +1,74 @@
+"""Fill a length with picks, and never exceed it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skimreel.summary.spans import FLASH, LEAD, SHORTEST, Framer, Pick, Span
+
+BLINK = 1.0  # seconds; context from a shot briefer than this is only a flicker
+
+
+def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
+    """Spans of the first picks, in time order, that last at most `seconds` together."""
+    timeline = framer.timeline
+    taken: list[Pick] = []
+
+    def frame(chosen: list[Pick]) -> list[Span]:
+        spans = framer.spans(chosen)
+        return [span for span in spans if span.pick.reason != "context" or span.seconds >= BLINK] or spans
+
+    # True lengths are known only once cuts are found, so picks are taken in rounds.
+    spans: list[Span] = []
+    upcoming = next(picks, None)
+    while upcoming and (not taken or seconds - total(spans) >= SHORTEST):
+        room = seconds - total(spans)
+        while upcoming and (room > 0 or upcoming.needed):
+            taken.append(upcoming)
+            room -= timeline.end[upcoming.last] - timeline.start[upcoming.first] + LEAD
+            upcoming = next(picks, None)
+        spans = frame(taken)
+
+    while total(spans) > seconds and len(taken) > 1 and not taken[-1].needed:
+        if seconds - total(fewer := frame(taken[:-1])) >= SHORTEST:
+            break
+        taken, spans = taken[:-1], fewer
+
+    excess = total(spans) - seconds
+    if excess <= 0:
+        return spans
+    lengths = [span.seconds for span in spans]
+    last = next((n for n, span in enumerate(spans) if span.pick.first <= taken[-1].first <= span.pick.last), 0)
+    if not taken[-1].needed and lengths[last] - excess >= SHORTEST:
+        lengths[last] -= excess
+    else:
+        longest = level(lengths, seconds)
+        lengths = [min(length, longest) for length in lengths]
+    return [trim(span, length, timeline.time[span.pick.sample]) for span, length in zip(spans, lengths, strict=True)]
+
+
+def total(spans: list[Span]) -> float:
+    return round(sum(span.seconds for span in spans), 3)
+
+
+def level(lengths: list[float], seconds: float) -> float:
+    """The longest that any one may be, for all to fit."""
+    for number, length in enumerate(sorted(lengths)):
+        if length * (len(lengths) - number) >= seconds:
+            return seconds / (len(lengths) - number)
+        seconds -= length
+    return math.inf
+
+
+def trim(span: Span, seconds: float, at: float) -> Span:
+    """Shorten a span around its best frame, keeping an edge that lies on a cut where it can."""
+    if seconds >= span.seconds:
+        return span
+    seconds = max(math.floor(seconds * 1000 + 1e-6), 1) / 1000
+    if span.starts_on_cut and at < span.start + seconds - FLASH:
+        start = span.start
+    elif span.ends_on_cut and at >= span.end - seconds:
+        start = span.end - seconds
+    else:
+        start = min(max(at - seconds / 2, span.start), span.end - seconds)
+    return replace(span, start=round(start, 3), end=round(round(start, 3) + seconds, 3))

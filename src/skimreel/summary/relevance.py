@@ -1,0 +1,75 @@
+"""How well each shot fits some words, and which shots fit well enough to be called matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skimreel.encoders.concepts import LOGIT_SCALE, embed_query
+from skimreel.store.timeline import Flags, Indexes, Timeline
+
+# A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
+LOWEST_BAR = 5.5
+BAR_FOR_ONE = 3.5  # the fit that an absent thing seldom reaches in one picture
+TAIL = 0.7  # how much higher it gets in e times as many pictures
+FOLLOW = 1.5  # how far below the bar a match may sink before its next cut
+
+Fits = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Relevance:
+    query: str
+    of_samples: Fits
+    of_shots: Fits
+    bar: float
+    matches: Flags
+
+    def best_sample(self, timeline: Timeline, first: int, last: int) -> int:
+        """The sample of those shots that fits best; of equal ones, the frame that was embedded."""
+        samples = slice(*timeline.first_sample[[first, last + 1]])
+        return int(samples.start + np.argmax(self.of_samples[samples] - 0.001 * timeline.samples["borrowed"][samples]))
+
+
+def score(fit: float) -> float:
+    return float(1 / (1 + np.exp((LOWEST_BAR - fit) / 3)))
+
+
+def bar_for(fits: Fits) -> float:
+    """The fit that makes a match among so many pictures.
+
+    The best of more pictures fits better by chance, so a lone match must clear a higher bar. Many that stand out
+    together are no such chance, and lower it again: this is Benjamini and Hochberg's rule for false discoveries.
+    """
+    best = np.sort(fits[fits >= LOWEST_BAR])[::-1]
+    bars = BAR_FOR_ONE + TAIL * np.log(max(1, len(fits)) / np.arange(1, len(best) + 2))
+    cleared = np.flatnonzero(best >= bars[:-1])
+    return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]))
+
+
+def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
+    """The first and last shots of each run of chosen ones. `joined` says which shots may follow the one before."""
+    follows = chosen & joined & np.roll(chosen, 1)
+    return np.flatnonzero(chosen & ~follows), np.flatnonzero(chosen & ~np.roll(follows, -1))
+
+
+def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -> tuple[list[Relevance], Flags]:
+    """Each query's relevance, and the shots that are allowed: those that show nothing unwanted."""
+    allowed = np.ones(len(timeline.shots), bool)
+    if not (texts := [*queries, *unwanted]):
+        return [], allowed
+    cosines, usual = timeline.cosines(np.array([embed_query(text) for text in texts]))
+    fits = LOGIT_SCALE * cosines.T - usual
+
+    def relevance(text: str, of_vectors: Fits, bar: float, allowed: Flags) -> Relevance:
+        of_samples = of_vectors[timeline.vector]
+        of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
+        near = allowed & (of_shots >= bar - FOLLOW)
+        run = np.cumsum(~(near & timeline.flows & np.roll(near, 1)))
+        return Relevance(text, of_samples, of_shots, bar, near & np.isin(run, run[near & (of_shots >= bar)]))
+
+    # The lowest bar: to show what was ruled out is worse than to lose a shot.
+    for text, of_vectors in zip(unwanted, fits[len(queries) :], strict=True):
+        allowed = allowed & ~relevance(text, of_vectors, LOWEST_BAR, np.ones_like(allowed)).matches
+    return [relevance(text, each, bar_for(each), allowed) for text, each in zip(queries, fits, strict=False)], allowed

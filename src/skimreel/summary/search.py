@@ -1,0 +1,33 @@
+"""Rank the stretches that fit a query."""
+
+import numpy as np
+
+from skimreel.store.timeline import Flags, Timeline
+from skimreel.summary.relevance import Relevance, runs, score
+from skimreel.summary.spans import Pick
+
+LEVEL = 0.5  # weak neighbours are one moment while their fits differ by less
+
+
+def rank(
+    timeline: Timeline, relevance: Relevance, allowed: Flags, limit: int | None, weak: bool
+) -> tuple[list[Pick], int]:
+    """The best `limit` stretches, best first, and how many there are."""
+    fits, matches = relevance.of_shots, relevance.matches
+    first, last = runs(matches, timeline.continues)
+    if weak:
+        level = np.abs(np.diff(fits, prepend=0)) < LEVEL
+        weak_first, weak_last = runs(allowed & ~matches, timeline.flows & level)
+        first, last = np.append(first, weak_first), np.append(last, weak_last)
+    best = np.maximum.reduceat(np.append(fits, 0), np.column_stack([first, last + 1]).ravel())[::2]
+    return [
+        Pick(
+            int(first[n]),
+            int(last[n]),
+            relevance.best_sample(timeline, first[n], last[n]),
+            score(best[n]),
+            "match" if matches[first[n]] else "weak",
+            relevance.query,
+        )
+        for n in np.lexsort((first, -best, ~matches[first]))[:limit]
+    ], len(first)

@@ -1,0 +1,98 @@
+"""Put shots in the order in which a summary should take them: matches first, then context."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from skimreel.encoders.concepts import dullness
+from skimreel.store.timeline import Flags, Floats, Indexes, Timeline
+from skimreel.summary.appeal import activity, quality
+from skimreel.summary.coverage import Coverage
+from skimreel.summary.relevance import Relevance, score
+from skimreel.summary.spans import Pick
+
+USUAL_MOMENT = 4.5  # seconds
+CANDIDATES = 2000  # shots compared with each other at once
+PICKS = 500  # a summary of more moments is chosen in parts, which keeps time and memory linear
+WATCHABLE = 0.25  # of the best shots' quality; below it a shot is never context
+REPEAT, MOTIONLESS_REPEAT = 0.985, 0.96  # cosines at which a shot adds nothing
+MOTIONLESS = 0.01
+FIRST_OF_WISH, MATCH, CONTEXT = range(3)
+
+
+class Selector:
+    def __init__(self, timeline: Timeline, wishes: Sequence[Relevance], allowed: Flags, only_matches: bool) -> None:
+        self.timeline, self.wishes = timeline, [wish for wish in wishes if wish.matches.any()]
+        self.quality, self.activity = quality(timeline), activity(timeline)
+        self.context = allowed & (not only_matches)
+        self.context &= self.quality >= WATCHABLE * self.quality[allowed].max(initial=0)
+        self.lean = np.ones(len(allowed))
+        for wish in wishes:
+            self.context &= ~wish.matches
+            # Context leans toward what nearly matches.
+            self.lean = np.maximum(self.lean, 1 + 4 * np.exp(np.minimum(wish.of_shots - wish.bar, 0)))
+
+    def picks(self, seconds: float) -> Iterator[Pick]:
+        expected = max(1.0, seconds / USUAL_MOMENT)
+        parts = np.array_split(np.arange(len(self.quality)), int(np.ceil(expected / PICKS)))
+        ordered = (enumerate(self._part(shots, expected / len(parts))) for shots in parts if len(shots))
+        return (pick for _, (_, pick) in heapq.merge(*ordered, key=lambda each: (each[1][0], each[0])))
+
+    def _part(self, shots: Indexes, expected: float) -> Iterator[tuple[int, Pick]]:
+        timeline = self.timeline
+        appeal = self.quality * self.activity
+        worths = [
+            np.exp(np.minimum(wish.of_shots - wish.bar, 12) / 3) * (0.3 + 0.7 * self.quality) for wish in self.wishes
+        ]
+        room = max(CANDIDATES // (len(self.wishes) + 1), 50)
+        matching = [
+            thin(shots[each.matches[shots]], worth, room) for each, worth in zip(self.wishes, worths, strict=True)
+        ]
+        context = thin(shots[self.context[shots]], appeal * self.lean, max(room, CANDIDATES // 2))
+        if not len(pool := np.unique(np.concatenate([context, *matching]))):
+            return
+
+        samples, owner = timeline.samples_of(pool)
+        shown = timeline.time[samples] == timeline.at[pool][owner]
+        samples, firsts = samples[shown], np.searchsorted(owner[shown], np.arange(len(pool)))
+        seen = timeline.vectors(samples)
+        appeal[pool] *= 1 - 0.9 * dullness(seen[firsts])
+        # With its crops, a shot in which something small happens differs from the empty view.
+        vectors = np.add.reduceat(seen, firsts)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+        repeat_at = np.where(timeline.shots["motion"][pool] < MOTIONLESS, MOTIONLESS_REPEAT, REPEAT)
+        coverage = Coverage(vectors, pool * expected / len(shots), appeal[pool], repeat_at)
+
+        def match(wish: Relevance, shot: int, needed: bool = False) -> Pick:
+            sample = wish.best_sample(timeline, shot, shot)
+            return Pick(shot, shot, sample, score(wish.of_shots[shot]), "match", wish.query, needed)
+
+        taken: set[int] = set()
+        turns = []
+        for wish, worth, among in zip(self.wishes, worths, matching, strict=True):
+            # Even a repeat, so that each wish has a moment under its own name where it can.
+            if fresh := [shot for shot in among.tolist() if shot not in taken]:
+                taken.add(best := max(fresh, key=worth.__getitem__))
+                coverage.take(int(np.searchsorted(pool, best)))
+                yield FIRST_OF_WISH, match(wish, best, needed=True)
+            turns.append(coverage.best_first(np.searchsorted(pool, among), worth[among]))
+        for turn in zip_longest(*turns):
+            for wish, number in zip(self.wishes, turn, strict=True):
+                if number is not None:
+                    yield MATCH, match(wish, int(pool[number]))
+
+        context = context[appeal[context] >= 0.1 * appeal[context].max(initial=0)]
+        for number in coverage.best_first(np.searchsorted(pool, context), (appeal * self.lean)[context]):
+            shot = int(pool[number])
+            yield CONTEXT, Pick(shot, shot, int(samples[firsts[number]]), float(appeal[shot]), "context")
+
+
+def thin(shots: Indexes, worth: Floats, count: int) -> Indexes:
+    """At most `count` of the shots: the worthiest of each stretch."""
+    if len(shots) <= count:
+        return shots
+    stretch = np.arange(len(shots)) * count // len(shots)
+    order = np.lexsort((-worth[shots], stretch))
+    return shots[order[np.searchsorted(stretch, np.arange(count))]]

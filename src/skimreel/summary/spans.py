@@ -1,0 +1,165 @@
+"""Give chosen shots their exact edges: true cuts where there are any, else a lead-in and an ending."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skimreel.moments import Moment, Reason
+from skimreel.store.records import Join
+from skimreel.store.timeline import Flags, Timeline
+
+SHORTEST = 2.0  # seconds, as are the rest
+LEAD = 0.75
+FLASH = 0.5  # less than this of another shot at a moment's edge is cut away
+SMALLEST_GAP = 1.0  # a shorter jump within a shot looks like a fault
+MARGIN = 0.002  # for times rounded to the millisecond
+
+Window = tuple[Path, float, float]
+CutFinder = Callable[[list[Window]], list[list[float]]]  # for each window, the times of the cuts in it
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Shots `first` to `last`, and why they are wanted."""
+
+    first: int
+    last: int
+    sample: int  # the best one
+    score: float
+    reason: Reason
+    query: str | None = None
+    needed: bool = False  # it alone represents its wish
+
+
+@dataclass(frozen=True)
+class Span:
+    pick: Pick
+    start: float
+    end: float
+    starts_on_cut: bool = False
+    ends_on_cut: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Edge:
+    """One side of a pick. A cut beyond `inner` and up to `outer` is its edge; failing that, `plain` is."""
+
+    inner: float
+    plain: float
+    outer: float
+    sure: bool  # there is no cut to look for
+
+
+def as_moment(timeline: Timeline, pick: Pick, start: float, end: float) -> Moment:
+    return timeline.moment(pick.first, (start, end), pick.sample, pick.score, pick.reason, pick.query)
+
+
+def united(a: Pick, b: Pick) -> Pick:
+    best = max(a, b, key=lambda pick: (pick.reason == "match", pick.score))
+    return replace(best, first=a.first, last=b.last, needed=a.needed or b.needed)
+
+
+class Framer:
+    """Without a `find_cuts`, edges rest on the index's estimates of cuts."""
+
+    def __init__(self, timeline: Timeline, allowed: Flags, find_cuts: CutFinder | None) -> None:
+        self.timeline, self._allowed, self._find_cuts = timeline, allowed, find_cuts
+        self._cuts: dict[Window, list[float]] = {}
+
+    def spans(self, picks: Sequence[Pick]) -> list[Span]:
+        """In time order, and never overlapping."""
+        groups: list[Pick] = []
+        for pick in sorted(picks, key=lambda pick: pick.first):
+            if groups and self._touch(groups[-1], pick) and self.timeline.flows[pick.first]:
+                pick = united(groups.pop(), pick)
+            groups.append(pick)
+        edges = [(self._edge(group, -1), self._edge(group, 1)) for group in groups]
+        windows = [self._windows(group, *both) for group, both in zip(groups, edges, strict=True)]
+        if self._find_cuts and (new := [each for both in windows for each in both if each not in self._cuts]):
+            self._cuts.update(zip(new, self._find_cuts(new), strict=True))
+
+        spans: list[Span] = []
+        for group, both, near in zip(groups, edges, windows, strict=True):
+            span = self._snap(group, *both, [cut for window in near for cut in self._cuts.get(window, ())])
+            spans += self._settle(spans.pop(), span) if spans else [span]
+        return spans
+
+    def _touch(self, a: Pick, b: Pick) -> bool:
+        return b.first == a.last + 1 and (a.reason, a.query) == (b.reason, b.query)
+
+    def _edge(self, pick: Pick, side: int) -> Edge:
+        """The start for side -1, the end for 1."""
+        timeline = self.timeline
+        further = min if side < 0 else max
+        samples = timeline.first_sample[pick.first], timeline.first_sample[pick.last + 1] - 1
+        own, opposite = samples[::-side]
+        inner = float(timeline.time[own])
+        boundary = float(timeline.start[pick.first] if side < 0 else timeline.end[pick.last])
+        neighbour, later = (pick.first - 1, pick.first) if side < 0 else (pick.last + 1, pick.last + 1)
+        if later == len(timeline.shots) or not timeline.continues[later]:
+            return Edge(inner, boundary, boundary, sure=False)
+
+        join, beyond = timeline.shots["join"][later], float(timeline.time[own + side])
+        plain = boundary
+        if self._allowed[neighbour] and (self._find_cuts or join != Join.CUT):
+            # Far enough that a cut on the other side still leaves the shortest moment.
+            plain = further(boundary + side * LEAD, float(timeline.time[opposite]) + side * SHORTEST)
+            plain = self._within_reach(plain, neighbour, side)
+        if join == Join.SMOOTH and side * (plain - beyond) <= MARGIN:
+            return Edge(inner, plain, plain, sure=True)
+        return Edge(inner, plain, further(plain, beyond) if join == Join.CUT else plain + side * FLASH, sure=False)
+
+    def _within_reach(self, time: float, shot: int, side: int) -> float:
+        """That time, held back at the video's end or at a shot that is ruled out."""
+        timeline = self.timeline
+        while True:
+            limit = float(timeline.start[shot] if side < 0 else timeline.end[shot])
+            later = shot + (side > 0)
+            if side * (time - limit) <= 0:
+                return time
+            if later == len(timeline.shots) or not timeline.continues[later] or not self._allowed[shot + side]:
+                return limit
+            shot += side
+
+    def _windows(self, pick: Pick, start: Edge, end: Edge) -> list[Window]:
+        path = self.timeline.videos[self.timeline.video[pick.first]].path
+        windows = [] if start.sure else [(path, start.outer, start.inner + FLASH)]
+        if not end.sure:
+            # To decode on is cheaper than to seek back to a keyframe.
+            joined = windows and end.inner - start.inner < 3
+            windows.append((path, windows.pop()[1] if joined else end.inner - FLASH, end.outer))
+        return windows
+
+    def _snap(self, pick: Pick, start: Edge, end: Edge, cuts: list[float]) -> Span:
+        at = self.timeline.time[pick.sample] + MARGIN
+        opening = max((cut for cut in cuts if start.outer - MARGIN <= cut <= start.inner + MARGIN), default=None)
+        closing = min((cut for cut in cuts if end.inner + MARGIN < cut <= end.outer + MARGIN), default=None)
+        first, last = start.plain if opening is None else opening, end.plain if closing is None else closing
+        opening = max((cut for cut in cuts if first < cut <= min(first + FLASH, at)), default=opening)
+        closing = min((cut for cut in cuts if max(last - FLASH, at) < cut < last), default=closing)
+        first, last = first if opening is None else opening, last if closing is None else closing
+        return Span(pick, round(first, 3), round(last, 3), opening is not None, closing is not None)
+
+    def _settle(self, a: Span, b: Span) -> list[Span]:
+        """Two spans in order, parted or made one where they overlap or nearly do."""
+        timeline, between = self.timeline, slice(a.pick.last + 1, b.pick.first + 1)
+        gap = b.start - a.end
+        if gap >= SMALLEST_GAP or not timeline.continues[between].all():
+            return [a, b]
+        if gap >= 0 and (a.ends_on_cut or b.starts_on_cut or not self._allowed[between].all()):
+            return [a, b]
+        if gap >= 0 and not self._find_cuts and not timeline.flows[between].all():
+            return [a, b]
+        whole = Span(united(a.pick, b.pick), a.start, max(a.end, b.end), a.starts_on_cut, b.ends_on_cut)
+        if a.pick.query == b.pick.query and a.pick.reason == b.pick.reason:
+            return [whole]
+        border = round(float(timeline.end[a.pick.last] + timeline.start[b.pick.first]) / 2, 3)
+        if whole.seconds >= 2 * SHORTEST:
+            border = min(max(border, whole.start + SHORTEST), whole.end - SHORTEST)
+        elif not (a.pick.needed and b.pick.needed and whole.start < border < whole.end):
+            return [whole]
+        return [replace(a, end=border, ends_on_cut=False), replace(b, start=border, end=whole.end, starts_on_cut=False)]
