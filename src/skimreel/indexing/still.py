@@ -48,9 +48,18 @@ def find_subjects(pictures: list[Pixels]) -> Subjects:
     at_an_end = steady & (masks[0] | masks[-1])
     return Subjects(
         plain=int(np.argmin([mask.sum() for mask in masks])),
-        passing=[regions(mask) for mask in masks],
+        passing=[passing(departure, bar) for departure in departures],
         lingering=regions(at_an_end | (stirring > 2 * CHANGE)),
     )
+
+
+def passing(departure: Pixels, bar: Pixels) -> list[Region]:
+    """A subject's shadow, or a change of light, may join it to a blob too large to crop; a higher bar parts them."""
+    found = regions(departure > bar)
+    if (departure > bar).mean() > LARGEST / 3:
+        strong = regions(departure > np.maximum(bar, 3 * CHANGE))
+        found += [region for region in strong if all(overlap(region, other) == 0 for other in found)]
+    return found[:MOST_REGIONS]
 
 
 def typical(images: list[Pixels]) -> Pixels:
@@ -68,7 +77,8 @@ def regions(mask: Pixels) -> list[Region]:
     solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, box(2, 2))
     blobs = cv2.connectedComponentsWithStats(cv2.morphologyEx(solid, cv2.MORPH_CLOSE, box(7, 7)))[2][1:]
     found = []
-    for x, y, w, h, area in sorted(blobs.tolist(), key=lambda blob: -blob[4]):
+    # Large and solid first: the fringe of something that sways is neither.
+    for x, y, w, h, area in sorted(blobs.tolist(), key=lambda blob: -(blob[4] ** 2) / (blob[2] * blob[3])):
         caption = h < CAPTION_HEIGHT * height and min(y + h, height - y) < CAPTION_BAND * height
         if area / mask.size >= SMALLEST and w * h / mask.size <= LARGEST and not caption:
             # The model squeezes its input to a square, which does no harm up to about 3:2.

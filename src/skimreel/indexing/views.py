@@ -1,7 +1,7 @@
 """Decide which frames and crops to embed, and which can borrow the vector of one that looks the same."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from skimreel.encoders.siglip import Vector, embed_picture
 from skimreel.indexing.shots import Look
@@ -14,6 +14,7 @@ STILL_LOOKS = 4
 BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
 DRIFT = 0.25  # the distance up to which a frame borrows from an earlier one of its shot
 CROP_DRIFT, CROP_UNCHANGED = 0.15, 0.05  # the same for a crop; and from any earlier crop in its place
+SPARE_CROPS = 4  # each look earns one new crop, and this many can be saved up: a busy street stays affordable
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Views:
     vectors: list[Vector] = field(default_factory=list)
     _wholes: list[View] = field(default_factory=list)
     _crops: list[View] = field(default_factory=list)
+    _spare: int = SPARE_CROPS
 
     def of(self, looks: list[Look], shots: list[range]) -> list[list[tuple[Region, View]]]:
         """For each look its whole frame's view, then its crops'."""
@@ -54,7 +56,9 @@ class Views:
                 lenders = [view for views in found[shot.start :] for _, view in views]
                 drifted = found[-1][0][1] if steady and not look.sketch.flat else None
                 whole = self._whole(look, BESIDE_CROPS if regions[number] else UNCHANGED, drifted)
-                found.append([(WHOLE, whole), *((each, self._crop(look, each, lenders)) for each in regions[number])])
+                self._spare = min(self._spare + 1, SPARE_CROPS)
+                crops = ((each, self._crop(look, each, lenders)) for each in regions[number])
+                found.append([(WHOLE, whole), *((region, view) for region, view in crops if view)])
         return found
 
     def _whole(self, look: Look, unchanged: float, drifted: View | None = None) -> View:
@@ -67,7 +71,7 @@ class Views:
             return drifted
         return self._embed(self._wholes, look.tick, WHOLE, look.picture, sketch)
 
-    def _crop(self, look: Look, region: Region, of_shot: list[View]) -> View:
+    def _crop(self, look: Look, region: Region, of_shot: list[View]) -> View | None:
         picture = cut_out(look.picture, region)
         sketch = Sketch(picture)
         for view in reversed(self._crops):
@@ -75,6 +79,9 @@ class Views:
                 return view
             if overlap(region, view.region) > 0.6 and sketch.distance(view.sketch) < CROP_UNCHANGED:
                 return view
+        if not self._spare:
+            return None
+        self._spare -= 1
         return self._embed(self._crops, look.tick, region, picture, sketch)
 
     def _embed(self, among: list[View], tick: int, region: Region, picture: Pixels, sketch: Sketch) -> View:
@@ -87,11 +94,13 @@ def still_runs(looks: list[Look]) -> list[list[int]]:
     """Groups of looks through a camera that doesn't move. Something large may pass between those of a group."""
     groups: list[list[int]] = []
     for number, look in enumerate(looks):
-        same = (group for group in groups[::-1][:4] if look.sketch.changed(looks[group[0]].sketch) < SAME_VIEW)
-        if group := next(same, None):
-            group.append(number)
-        else:
-            groups.append([number])
+        same = [
+            group
+            for group in groups[-4:]
+            if (group[-1] == number - 1 and look.change < SAME_VIEW)
+            or look.sketch.changed(looks[group[0]].sketch) < SAME_VIEW
+        ]
+        groups = [*(group for group in groups if group not in same), sorted(chain([number], *same))]
     return [
         group
         for group in groups

@@ -14,6 +14,7 @@ from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video
 from skimreel.store.vectors import VectorFile, unpack
 
+SAME_SCENE = 0.7  # a cosine
 CHUNK = 256  # vectors turned to floats at a time, so that they stay in the processor's cache
 
 Floats = NDArray[np.float64]
@@ -47,6 +48,14 @@ class Timeline:
     def flows(self) -> Flags:
         """For each shot, whether it follows the one before without a cut."""
         return np.asarray(self.continues & (self.shots["join"] != Join.CUT))
+
+    @cached_property
+    def scenes(self) -> float:
+        """How many different things the footage shows, by a sample: each vector counts as one over its look-alikes."""
+        many = unpack(self.table.take(self.rows[:: -(-len(self.rows) // 4096)]))
+        few = many[:: -(-len(many) // 256)]
+        others = np.maximum((few @ many.T > SAME_SCENE).sum(axis=1) - 1, 0) * len(self.rows) / len(many)
+        return float(len(self.rows) * np.mean(1 / (1 + others)))
 
     def cosines(self, queries: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Each vector's cosine to each query, and its `usual` fit to everyday concepts."""

@@ -10,9 +10,9 @@ from skimreel.encoders.concepts import LOGIT_SCALE, embed_query
 from skimreel.store.timeline import Flags, Indexes, Timeline
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
-LOWEST_BAR = 5.5
-BAR_FOR_ONE = 3.5  # the fit that an absent thing seldom reaches in one picture
-TAIL = 0.7  # how much higher it gets in e times as many pictures
+LOWEST_BAR = 6.0
+BAR_FOR_ONE = 3.3  # the fit that an absent thing seldom reaches in one scene
+TAIL = 0.9  # how much higher it gets in e times as many scenes
 FOLLOW = 1.5  # how far below the bar a match may sink before its next cut
 
 Fits = NDArray[np.float32]
@@ -36,14 +36,14 @@ def score(fit: float) -> float:
     return float(1 / (1 + np.exp((LOWEST_BAR - fit) / 3)))
 
 
-def bar_for(fits: Fits) -> float:
-    """The fit that makes a match among so many pictures.
+def bar_for(fits: Fits, scenes: float) -> float:
+    """The fit that makes a match among those pictures, which show so many different scenes.
 
-    The best of more pictures fits better by chance, so a lone match must clear a higher bar. Many that stand out
-    together are no such chance, and lower it again: this is Benjamini and Hochberg's rule for false discoveries.
+    The best of more scenes fits better by chance, so a lone match must clear a higher bar. A share of the footage
+    that stands out together is no such chance, and lowers it again: Benjamini and Hochberg's rule for false discoveries.
     """
     best = np.sort(fits[fits >= LOWEST_BAR])[::-1]
-    bars = BAR_FOR_ONE + TAIL * np.log(max(1, len(fits)) / np.arange(1, len(best) + 2))
+    bars = BAR_FOR_ONE + TAIL * np.log(np.minimum(scenes, len(fits) / np.arange(1, len(best) + 2)))
     cleared = np.flatnonzero(best >= bars[:-1])
     return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]))
 
@@ -72,4 +72,5 @@ def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -
     # The lowest bar: to show what was ruled out is worse than to lose a shot.
     for text, of_vectors in zip(unwanted, fits[len(queries) :], strict=True):
         allowed = allowed & ~relevance(text, of_vectors, LOWEST_BAR, np.ones_like(allowed)).matches
-    return [relevance(text, each, bar_for(each), allowed) for text, each in zip(queries, fits, strict=False)], allowed
+    wanted = zip(queries, fits, strict=False)
+    return [relevance(text, each, bar_for(each, timeline.scenes), allowed) for text, each in wanted], allowed

@@ -44,7 +44,7 @@ class Selector:
         timeline = self.timeline
         appeal = self.quality * self.activity
         worths = [
-            np.exp(np.minimum(wish.of_shots - wish.bar, 12) / 3) * (0.3 + 0.7 * self.quality) for wish in self.wishes
+            np.exp(np.minimum(wish.of_shots - wish.bar, 12) / 2) * (0.3 + 0.7 * self.quality) for wish in self.wishes
         ]
         room = max(CANDIDATES // (len(self.wishes) + 1), 50)
         matching = [
