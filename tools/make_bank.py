@@ -2,6 +2,7 @@
 
 import numpy as np
 
-from skimreel.encoders.concepts import BANK, CONCEPTS, embed_query, read_concepts
+from skimreel.encoders.concepts import BANK, CONCEPTS, read_concepts
+from skimreel.encoders.queries import embed_query
 
 np.save(BANK, np.array([embed_query(concept) for concept in read_concepts(CONCEPTS.read_text("utf-8"))], np.float16))

@@ -10,7 +10,6 @@ CONCEPTS = Path(__file__).with_name("concepts.txt")
 BANK = Path(__file__).with_name("concepts.npy")
 LOGIT_SCALE = 112.67  # the model's own, from cosines to log odds
 SOFTNESS = 3.0  # above 1, so that one good description of a picture doesn't crowd out its other contents
-DETERMINERS = ("a", "an", "the", "some", "my", "our", "one", "two", "three", "many")
 
 Vectors = NDArray[np.float32]
 
@@ -18,19 +17,6 @@ Vectors = NDArray[np.float32]
 def read_concepts(text: str) -> list[str]:
     lines = (line for line in text.splitlines() if line and not line.startswith("#"))
     return [concept.strip() for line in lines for concept in line.split(",")]
-
-
-def as_caption(text: str) -> str:
-    """The model learnt from captions, and knows "a dog" better than "dog"."""
-    words = text.lower().rstrip(". ").split()
-    bare = 0 < len(words) <= 2 and words[0] not in DETERMINERS
-    return " ".join(["a picture showing", *["a"] * bare, *words])
-
-
-def embed_query(text: str) -> Vectors:
-    from skimreel.encoders.siglip import embed_text
-
-    return embed_text(as_caption(text))
 
 
 @cache

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.encoders.concepts import LOGIT_SCALE, embed_query
+from skimreel.encoders.queries import understand
 from skimreel.store.timeline import Flags, Indexes, Timeline
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
-LOWEST_BAR = 6.0
-BAR_FOR_ONE = 3.3  # the fit that an absent thing seldom reaches in one scene
+LOWEST_BAR = 5.3
+BAR_FOR_ONE = 3.5  # the fit that an absent thing seldom reaches in one scene
 TAIL = 0.9  # how much higher it gets in e times as many scenes
-FOLLOW = 1.5  # how far below the bar a match may sink before its next cut
+FOLLOW = 1.0  # how far below the bar the shot next to a match may be, with no cut between
+BEHIND = 5.5  # a fit this far below the best has only a part of what was asked for...
+PLAIN_FIT = 8.0  # ...unless it is this good
 
 Fits = NDArray[np.float32]
 
@@ -40,12 +42,12 @@ def bar_for(fits: Fits, scenes: float) -> float:
     """The fit that makes a match among those pictures, which show so many different scenes.
 
     The best of more scenes fits better by chance, so a lone match must clear a higher bar. A share of the footage
-    that stands out together is no such chance, and lowers it again: Benjamini and Hochberg's rule for false discoveries.
+    that stands out together is no such chance, and lowers it again, by Benjamini and Hochberg's rule.
     """
     best = np.sort(fits[fits >= LOWEST_BAR])[::-1]
     bars = BAR_FOR_ONE + TAIL * np.log(np.minimum(scenes, len(fits) / np.arange(1, len(best) + 2)))
     cleared = np.flatnonzero(best >= bars[:-1])
-    return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]))
+    return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]), min(float(best.max(initial=0)) - BEHIND, PLAIN_FIT))
 
 
 def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
@@ -59,15 +61,14 @@ def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -
     allowed = np.ones(len(timeline.shots), bool)
     if not (texts := [*queries, *unwanted]):
         return [], allowed
-    cosines, usual = timeline.cosines(np.array([embed_query(text) for text in texts]))
-    fits = LOGIT_SCALE * cosines.T - usual
+    fits = [query.fits(*timeline.cosines(query.vectors)) for query in map(understand, texts)]
 
     def relevance(text: str, of_vectors: Fits, bar: float, allowed: Flags) -> Relevance:
         of_samples = of_vectors[timeline.vector]
         of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
-        near = allowed & (of_shots >= bar - FOLLOW)
-        run = np.cumsum(~(near & timeline.flows & np.roll(near, 1)))
-        return Relevance(text, of_samples, of_shots, bar, near & np.isin(run, run[near & (of_shots >= bar)]))
+        sure = allowed & (of_shots >= bar)
+        beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
+        return Relevance(text, of_samples, of_shots, bar, sure | (allowed & beside & (of_shots >= bar - FOLLOW)))
 
     # The lowest bar: to show what was ruled out is worse than to lose a shot.
     for text, of_vectors in zip(unwanted, fits[len(queries) :], strict=True):
