@@ -14,7 +14,6 @@ from skimreel.errors import SkimreelError
 
 REPOSITORY = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-DOWNLOAD_SIZE = "1.5 GB"
 NAME = "siglip2-b16-1"  # raise the last number with any change to the graphs that changes vectors
 WIDTH = 768
 SIDE = 224
@@ -80,13 +79,15 @@ def read_weight(name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
 
 
 def download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
         return Path(cached)
-    if name == "model.safetensors":
-        log.warning("Downloading the model %s (%s). This happens once.", REPOSITORY, DOWNLOAD_SIZE)
     try:
+        # This fails at once without a network, where the download would retry for half a minute.
+        size = get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=REVISION)).size or 0
+        if name == "model.safetensors":
+            log.warning("Downloading the model %s (%.1f GB). This happens once.", REPOSITORY, size / 1e9)
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # the hub's client lets through its HTTP library's errors as well as its own
         cause = str(error.__cause__ or error).partition("\n")[0]

@@ -56,11 +56,10 @@ def picture_tower() -> Tower:
 
 
 def square(picture: NDArray[np.uint8]) -> NDArray[Any]:
-    """The picture squeezed to the model's size, as in its training."""
-    import cv2
+    """The picture squeezed to the model's size, as transformers does it. OpenCV's filters give other vectors."""
+    from PIL import Image
 
-    shrinking = min(picture.shape[:2]) >= SIDE
-    return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+    return np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
 
 
 def embed_picture(picture: NDArray[np.uint8]) -> Vector:

@@ -40,12 +40,16 @@ class Views:
         """For each look its whole frame's view, then its crops'."""
         self._wholes, self._crops = self._wholes[-8:], self._crops[-16:]
         regions: list[list[Region]] = [[] for _ in looks]
+        unchanged = [UNCHANGED] * len(looks)
         for run in still_runs(looks):
             subjects = find_subjects([looks[number].picture for number in run])
             self._whole(looks[run[subjects.plain]], UNCHANGED)
             for number, passing in zip(run, subjects.passing, strict=True):
                 apart = [stay for stay in subjects.lingering if all(overlap(stay, other) < 0.5 for other in passing)]
                 regions[number] = passing + apart
+                # Where something lingers, the plainest look may show it, and can't stand for those that don't.
+                if passing and not subjects.lingering:
+                    unchanged[number] = BESIDE_CROPS
 
         found: list[list[tuple[Region, View]]] = []
         for shot in shots:
@@ -55,7 +59,7 @@ class Views:
                 steady = number > shot.start and look.change < 2 * looks[number - 1].change + UNCHANGED
                 lenders = [view for views in found[shot.start :] for _, view in views]
                 drifted = found[-1][0][1] if steady and not look.sketch.flat else None
-                whole = self._whole(look, BESIDE_CROPS if regions[number] else UNCHANGED, drifted)
+                whole = self._whole(look, unchanged[number], drifted)
                 self._spare = min(self._spare + 1, SPARE_CROPS)
                 crops = ((each, self._crop(look, each, lenders)) for each in regions[number])
                 found.append([(WHOLE, whole), *((region, view) for region, view in crops if view)])

@@ -18,7 +18,7 @@ UNRELATED = 0.6  # the distance that is a cut however much its neighbours change
 
 def cuts_among(sketches: Sequence[Sketch]) -> list[int]:
     """The numbers of the frames that begin a new shot."""
-    changes = [difference(relit(b.pixels, a.pixels), a.pixels).mean() for a, b in pairwise(sketches)]
+    changes = [change_between(a, b) for a, b in pairwise(sketches)]
     padded = np.pad(changes, NEIGHBOURS)
     cuts = []
     for number, change in enumerate(changes):
@@ -27,7 +27,19 @@ def cuts_among(sketches: Sequence[Sketch]) -> list[int]:
             change >= JUMP * around or sketches[number].distance(sketches[number + 1]) >= UNRELATED
         ):
             cuts.append(number + 1)
-    return cuts
+    # A photographer's flash leaves the scene and returns to it.
+    flashes = [
+        range(first, back + 1)
+        for first in cuts
+        for back in cuts
+        if 0 < back - first <= NEIGHBOURS
+        and JUMP * change_between(sketches[first - 1], sketches[back]) < changes[first - 1]
+    ]
+    return [cut for cut in cuts if not any(cut in flash for flash in flashes)]
+
+
+def change_between(a: Sketch, b: Sketch) -> float:
+    return float(difference(relit(b.pixels, a.pixels), a.pixels).mean())
 
 
 def find_cuts(path: Path, start: float, end: float) -> list[float]:

@@ -1,0 +1,132 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import av
+import clips
+import numpy as np
+import pytest
+
+from skimreel import Library
+
+COMMAND = [sys.executable, "-m", "skimreel"]
+
+
+def run(*arguments, **environment):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=os.environ | environment
+    )
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.fixture
+def hub():
+    """A port of our own in the model hub's place, which refuses connections unless told to listen."""
+    with socket.socket() as own:
+        own.bind(("127.0.0.1", 0))
+        yield own, {"HF_ENDPOINT": f"http://127.0.0.1:{own.getsockname()[1]}", "NO_PROXY": "*", "no_proxy": "*"}
+
+
+def test_demo():
+    done = run("demo")
+    assert done.returncode == 0
+    assert all(words in done.stdout for words in ("match: a cat", "match: a rocket", "context", "0:00 ["))
+    assert "try these" in done.stderr
+    shown = {clips.scene_of(picture) for _, picture in clips.frames_of("skimreel-demo.mp4")[::25]}
+    assert shown > {"cat", "rocket"}
+    assert Library().videos() == []
+
+
+def test_summarize_names_its_reel_and_makes_no_request(show, hub):
+    Library().search("a cat", show)  # downloads the model, if no test has yet
+    hub[0].listen()
+    hub[0].setblocking(False)
+    Path("show-reel.mp4").write_text("mine")
+    assert run("summarize", show, "-q", "a cat", "--library", "new", **hub[1]).returncode == 0
+    assert Path("show-reel.mp4").read_text() == "mine"
+    assert clips.frames_of("show-reel-2.mp4")
+    with pytest.raises(BlockingIOError):
+        hub[0].accept()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache with XDG_CACHE_HOME")
+def test_no_network_on_first_use(show, tmp_path, hub):
+    done = run("index", show, XDG_CACHE_HOME=str(tmp_path / "cache"), HF_HUB_CACHE=str(tmp_path / "hub"), **hub[1])
+    assert done.returncode == 2
+    [line] = done.stderr.splitlines()
+    assert "needs a network connection" in line
+
+
+def test_export_writes_what_was_chosen(show):
+    printed = json.loads(run("summarize", show, "-q", "a cat", "--length", "8s", "-o", "a.json", "--json").stdout)
+    assert list(printed["moments"][0]) == ["video", "start", "end", "at", "score", "reason", "box", "query", "quote"]
+    assert run("export", "a.json", "-o", "b.json", "-o", "b.mp4", "--library", "empty").returncode == 0
+    assert Path("b.json").read_text() == Path("a.json").read_text()
+    with av.open("b.mp4") as reel:
+        assert len(reel.chapters()) == len(printed["moments"])
+
+
+def test_search_exit_codes_limits_and_reel(show):
+    absent = run("search", "an elephant", show, "--json", "-o", "reel.mp4")
+    assert (absent.returncode, json.loads(absent.stdout)["moments"]) == (1, [])
+    assert "Nothing matches" in absent.stderr
+    assert "2 of 5" in run("search", "a cat", "--weak", "-n", 2).stderr
+    assert len(json.loads(run("search", "a cat", "--weak", "-n", 2, "--all", "--json").stdout)["moments"]) == 5
+    assert run("search", "a cat", "-o", "reel.mp4").returncode == 0
+    assert {clips.scene_of(picture) for _, picture in clips.frames_of("reel.mp4")} == {"cat"}
+
+
+def test_bad_files_get_a_line_each_and_the_rest_go_on(show):
+    Path("empty.mp4").touch()
+    Path("text.mp4").write_text("not a video")
+    with av.open("sound.mp4", "w") as container:
+        stream = container.add_stream("aac", 8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.float32), "fltp", "mono")
+        frame.sample_rate = 8000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    causes = {"gone": "no such file", "empty": "is empty", "text": "not a video", "sound": "sound but no video"}
+    done = run("index", *(f"{name}.mp4" for name in causes), show)
+    assert (done.returncode, done.stdout) == (2, "1 indexed, 0 up to date, 4 failed\n")
+    for line, (name, cause) in zip(done.stderr.splitlines(), causes.items(), strict=True):
+        assert f"{name}.mp4" in line
+        assert cause in line
+
+
+@pytest.mark.parametrize(
+    "options", [["--length", "soon"], ["-o", "show.mp4", "--force"], ["-o", "a.gif"], ["--only-matches"]]
+)
+def test_bad_options_are_refused_before_any_indexing(show, options):
+    done = run("summarize", show, *options)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert Library().videos() == []
+
+
+def test_names_stay_text_in_list_and_forget(show):
+    odd = show.rename(show.with_name("http:é 100% [b]\x1b[31m.mp4"))
+    assert "[b]\\x1b[31m.mp4" in run("search", "a cat [/]", odd.name, "--weak").stdout
+    assert [entry["video"] for entry in json.loads(run("list", "--json").stdout)["videos"]] == [str(odd)]
+    assert run("forget", ".").stdout == "Forgot 1 video\n"
+    assert run("list").stdout.startswith("0 videos")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_stopped_index_keeps_its_work(tmp_path, name):
+    scenes = list(clips.SCENES)
+    path = clips.write(tmp_path / "a.mp4", lambda time: clips.photo(scenes[int(time // 7) % 8]), 900, rate=1, gop=2)
+    with subprocess.Popen([*COMMAND, "index", path], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(entry.indexed_seconds for entry in Library().videos()):
+            time.sleep(0.02)
+        process.send_signal(getattr(signal, name))
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode in (130, -signal.SIGKILL)
+    [entry] = Library().videos()
+    assert (entry.state, entry.indexed_seconds >= 60) == ("partial", True)
+    assert run("index", path).returncode == 0
+    assert Library().videos()[0].indexed_seconds == 900

@@ -1,0 +1,53 @@
+import clips
+import pytest
+
+from skimreel import FileError
+
+SCENES = clips.slides(("coffee", 12), ("cat", 15), ("coins", 20))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("late.ts", {"offset": 600}),
+        ("a.mkv", {}),
+        ("a.avi", {"codec": "mpeg4"}),
+        ("variable.mp4", {"times": [*range(10), *(n / 30 for n in range(300, 600))]}),
+    ],
+)
+def test_times_are_a_players(library, tmp_path, name, options):
+    path = clips.write(tmp_path / name, SCENES, 20, **options)
+    [moment] = library.summarize(path, "a cat", "10s", only_matches=True).moments
+    assert (moment.start, moment.end) == pytest.approx((12, 15), abs=0.002)
+    assert [clips.scene_of(library.frame(path, time)) for time in (11.95, 12, 15)] == ["coffee", "cat", "coins"]
+
+
+@pytest.mark.parametrize("seconds", [-1, 25, float("nan")])
+def test_there_is_no_frame_outside_the_video(library, show, seconds):
+    with pytest.raises(FileError, match="no picture"):
+        library.frame(show, seconds)
+
+
+def test_a_playlist_is_not_followed_to_another_file(library, show, tmp_path):
+    (tmp_path / "list.mp4").write_text(f"ffconcat version 1.0\nfile {show.name}\n")
+    assert "not a video" in library.index("list.mp4").errors[0].cause
+
+
+def test_a_recording_cut_off_is_indexed_as_far_as_it_goes(library, tmp_path, caplog):
+    def index_first(container, _):
+        container.container_options["movflags"] = "+faststart"
+
+    path = clips.write(tmp_path / "a.mp4", SCENES, 20, prepare=index_first)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    assert library.search("a cup of coffee", path)
+    assert library.videos()[0].seconds < 19
+    assert "a.mp4: damaged or cut off" in caplog.text
+
+
+def test_awkward_files_make_reels(library, data):
+    report = library.index(data / "awkward")
+    assert [path.name for path in report.failed] == ["audio-only.mp4"]
+    assert len(report.indexed) == 11
+    for number, path in enumerate(report.indexed):
+        summary = library.summarize(path, length="1s")
+        assert clips.frames_of(summary.save(f"{number}.mp4", resolution=240))
