@@ -1,0 +1,59 @@
+"""What the benchmarks share: their arguments, and how they state a share."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import psutil
+
+HERE = Path(__file__).parent
+SKIMREEL = [sys.executable, "-m", "skimreel"]
+
+
+def arguments(description: str | None, *choices: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of data sets that docs/performance.md lists")
+    parser.add_argument("--work", type=Path, default=HERE / "work", help="where made videos are kept between runs")
+    parser.add_argument("--tuning-half", action="store_true", help="measure on the half that settings are tuned on")
+    if choices:
+        parser.add_argument("--only", choices=choices, nargs="+", default=choices)
+    parsed = parser.parse_args()
+    parsed.work.mkdir(parents=True, exist_ok=True)
+    parsed.half = slice(0 if parsed.tuning_half else 1, None, 2)
+    return parsed
+
+
+def share(outcomes: Sequence[bool]) -> str:
+    """With its 95% Wilson interval."""
+    hits, count, z = sum(map(bool, outcomes)), len(outcomes), 1.96
+    middle = (hits + z * z / 2) / (count + z * z)
+    reach = z * (hits * (count - hits) / count + z * z / 4) ** 0.5 / (count + z * z)
+    return f"{hits / count:.1%} ({hits} of {count}; {middle - reach:.0%} to {middle + reach:.0%})"
+
+
+def run(command: Sequence[object]) -> tuple[float, float]:
+    """The seconds that a command takes, and its peak resident memory in GB, polled."""
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    while True:
+        try:
+            peak = max(peak, process.memory_info().rss)
+            errors = process.communicate(timeout=0.05)[1]
+            break
+        except subprocess.TimeoutExpired:
+            pass
+    if process.returncode not in (0, 1) or b"Traceback" in errors:
+        sys.exit(errors.decode())
+    return time.perf_counter() - began, peak / 1e9
+
+
+def run_baseline(video: Path, texts: Sequence[str], scratch: Path) -> tuple[list[float], float, float]:
+    """The time of each text's best frame, the seconds spent indexing (start-up aside), and peak memory."""
+    exchange = scratch / "baseline.json"
+    exchange.write_text(json.dumps(texts))
+    _, memory = run([sys.executable, HERE / "baseline.py", video, exchange])
+    return *json.loads(exchange.read_text()), memory

@@ -1,0 +1,34 @@
+"""Indexing speed and memory beside the usual pipeline's, and the planted events that each finds."""
+
+import tempfile
+from pathlib import Path
+
+import inputs
+from common import SKIMREEL, arguments, run, run_baseline, share
+
+from skimreel import Library
+
+CASES = {
+    "edited": lambda data, work: inputs.edited(data, work, 60),
+    "fixed-camera": inputs.fixed_camera,
+    "long-gop": lambda data, work: inputs.edited(data, work, 250),
+}
+
+options = arguments(__doc__, *CASES)
+for name in options.only:
+    video, events = CASES[name](options.data, options.work)
+    with tempfile.TemporaryDirectory() as scratch:
+        best, usual_seconds, usual_memory = run_baseline(video, [event.text for event in events], Path(scratch))
+        seconds, memory = run([*SKIMREEL, "index", video, "--library", scratch])
+        library = Library(scratch)
+        hours = library.videos()[0].seconds / 3600
+        found = [[event.holds(moment.at) for moment in library.search(event.text)] for event in events]
+        first = [event.holds(library.search(event.text, weak=True)[0].at) for event in events]
+    print(f"{name}, {hours * 60:.1f} min: {usual_seconds / seconds:.1f}x the baseline's speed")
+    print(f"  baseline, start-up aside: {usual_seconds / hours:.0f} s/h, {usual_memory:.2f} GB")
+    print(f"  skimreel, whole command:  {seconds / hours:.0f} s/h, {memory:.2f} GB")
+    print(f"  events among the matches: {share([any(hits) for hits in found])}")
+    print(f"  events ranked first: {share(first)}")
+    print(
+        f"  the same, baseline:  {share([event.holds(at) for event, at in zip(events, best, strict=True)])}", flush=True
+    )
