@@ -14,8 +14,8 @@ CASES = {
     "long-gop": lambda data, work: inputs.edited(data, work, 250),
 }
 
-options = arguments(__doc__, *CASES)
-for name in options.only:
+options = arguments(__doc__, *CASES, "hours")
+for name in (name for name in CASES if name in options.only):
     video, events = CASES[name](options.data, options.work)
     with tempfile.TemporaryDirectory() as scratch:
         best, usual_seconds, usual_memory = run_baseline(video, [event.text for event in events], Path(scratch))
@@ -32,3 +32,11 @@ for name in options.only:
     print(
         f"  the same, baseline:  {share([event.holds(at) for event, at in zip(events, best, strict=True)])}", flush=True
     )
+
+if "hours" in options.only:
+    with tempfile.TemporaryDirectory(dir=options.work) as scratch:
+        once, _ = inputs.edited(options.data, options.work, 60)
+        video = inputs.ffmpeg(["-stream_loop", 9, "-i", once, "-c", "copy"], Path(scratch) / "hours.mp4")
+        seconds, memory = run([*SKIMREEL, "index", video, "--library", scratch])
+        hours = Library(scratch).videos()[0].seconds / 3600
+    print(f"edited, looped for {hours:.1f} h: {seconds / hours:.0f} s/h, {memory:.2f} GB")

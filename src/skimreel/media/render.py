@@ -1,6 +1,7 @@
 """Encode moments, one after another, as an MP4 that browsers and phones play."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -135,6 +136,8 @@ class Reel:
         (encoder.width, encoder.height), encoder.pix_fmt = canvas.size, "yuv420p"
         encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
         encoder.color_range, encoder.thread_type = LIMITED_RANGE, "FRAME"
+        # More than x264 would take, so that no core idles while the next frames are decoded.
+        encoder.thread_count = min((os.cpu_count() or 1) * 3 // 2 + 2, 16)
         self._audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="stereo", bit_rate=AUDIO_BITS)
 
     def add_frame(self, frame: av.VideoFrame) -> None:
