@@ -1,7 +1,10 @@
+import random
+from contextlib import suppress
+
 import clips
 import pytest
 
-from skimreel import FileError
+from skimreel import FileError, SkimreelError
 
 SCENES = clips.slides(("coffee", 12), ("cat", 15), ("coins", 20))
 
@@ -42,6 +45,20 @@ def test_a_recording_cut_off_is_indexed_as_far_as_it_goes(library, tmp_path, cap
     assert library.search("a cup of coffee", path)
     assert library.videos()[0].seconds < 19
     assert "a.mp4: damaged or cut off" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".ts", ".mkv"])
+def test_garbled_files_give_a_reel_or_a_message(library, tmp_path, suffix):
+    whole = clips.write(tmp_path / f"whole{suffix}", lambda _: clips.photo("cat", (64, 36)), 6).read_bytes()
+    chance, reels = random.Random(0), 0
+    for number in range(8):
+        data = bytearray(whole)
+        for _ in range(10):
+            data[chance.randrange(len(data))] = chance.randrange(256)
+        (path := tmp_path / f"{number}{suffix}").write_bytes(data)
+        with suppress(SkimreelError):
+            reels += bool(clips.frames_of(library.summarize(path).save("reel.mp4", force=True)))
+    assert reels
 
 
 def test_awkward_files_make_reels(library, data):

@@ -61,8 +61,11 @@ class Source:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._container.close()
+        # Such as a picture format that can't be converted. An OSError here is the output's.
+        if isinstance(error, av.FFmpegError) and not isinstance(error, OSError):
+            raise FileError(self.path, f"its pictures or sound can't be converted: {error.strerror}") from error
 
     @property
     def stated_seconds(self) -> float:
@@ -130,7 +133,7 @@ class Source:
             stream.discard = Discard.default if stream in wanted else Discard.all
         try:
             yield from (packet for packet in self._container.demux(wanted) if packet.size)
-        except av.InvalidDataError:
+        except (av.InvalidDataError, av.error.BlockingIOError, av.error.MemoryError):  # all three mean garbled data
             self.damaged = True
         except av.FFmpegError as error:
             raise FileError(self.path, f"can't be read: {error.strerror}") from error
