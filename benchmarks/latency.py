@@ -30,7 +30,7 @@ from skimreel.store.vectors import pack, unpack
 def add_hour(folder: Path, number: int, units: list[UnitIndex], time_base: Fraction) -> Path:
     chance, catalogue, path = np.random.default_rng(number), Catalogue(folder), folder / f"{number}.mp4"
     path.write_text("stands for a video")
-    video = catalogue.begin(path, Stamp.of(path.stat()), b"", (298, 224), time_base, 0)
+    video = catalogue.begin(path, Stamp.of(path.stat()), b"", (298, 224), time_base, 0, reel=False)
     digests, end = [], 0
     for n in chance.permutation(len(units) - 1)[:60]:
         vectors = unpack(units[n].vectors)

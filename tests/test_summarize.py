@@ -26,6 +26,12 @@ def test_each_wish_is_represented_in_a_tight_length(library, show):
     assert [moment.seconds for moment in summary.moments] == pytest.approx([2, 2, 2])
 
 
+def test_wishes_that_share_a_shot_or_lose_it_are_named(library, show, caplog):
+    library.summarize(show, ["a cat", "a tabby cat", "a cat's face", "a rocket"], "12s", exclude="a launch pad")
+    assert "under another wish's name" in caplog.text
+    assert 'Shots that match "a rocket" but' in caplog.text
+
+
 def test_only_matches_gives_no_filler(library, show):
     assert scenes_in(library, library.summarize(show, "a cat", "20s", only_matches=True)) == ["cat"]
     assert library.summarize(show, "an elephant", only_matches=True).moments == []
@@ -80,3 +86,12 @@ def test_a_folder_makes_one_reel_which_is_never_its_own_source(library, show, tm
     assert [path.name for path, _ in groupby(moment.video for moment in first.moments)] == ["a.mp4", "show.mp4"]
     first.save("reel.mp4")
     assert library.summarize(tmp_path, length="100%").moments == first.moments
+    library.index("reel.mp4")
+    first.save("reel.mp4", force=True)
+    library.index("reel.mp4")
+    assert library.summarize(tmp_path, length="100%").moments == first.moments
+
+
+def test_closing_credits_are_not_context(library, data):
+    summary = library.summarize(data / "footage/big-buck-bunny.mp4", length="60s", refine=False)
+    assert not any(497 < moment.at < 615 for moment in summary.moments)

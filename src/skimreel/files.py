@@ -7,7 +7,7 @@ from pathlib import Path
 
 import xxhash
 
-from skimreel.errors import FileError
+from skimreel.errors import FileError, SkimreelError
 
 SUFFIXES = (
     ".3g2 .3gp .asf .avi .divx .dv .f4v .flv .m2t .m2ts .m2v .m4v .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogg .ogv "
@@ -38,6 +38,9 @@ def videos_in(folder: Path) -> Iterator[Path | FileError]:
 
 
 def resolve(path: str | os.PathLike[str]) -> Path:
+    if not os.fspath(path) or "\0" in os.fspath(path):
+        # An empty one, as from a script's unset variable, would mean the whole current folder.
+        raise SkimreelError("A path is empty, or holds a null character.")
     # Not Path.resolve, which raises at a link loop; reading the file names that fault.
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,19 +17,20 @@ from skimreel import scope
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
 from skimreel.export.target import check_target
-from skimreel.files import as_paths, resolve
+from skimreel.files import as_paths, fingerprint, resolve
 from skimreel.moments import Footage
 from skimreel.progress import Listener, Progress, ignore
 from skimreel.results import Entry, Matches, Report, Summary
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.timeline import Timeline, load_timeline
+from skimreel.summary import notices
 from skimreel.summary.budget import fill
 from skimreel.summary.relevance import judge
 from skimreel.summary.search import rank
 from skimreel.summary.selection import Selector
 from skimreel.summary.spans import Framer, Span, Window, as_moment
-from skimreel.times import clock, parse_length
+from skimreel.times import parse_length
 
 if TYPE_CHECKING:
     from skimreel.media.picture import Picture
@@ -69,6 +71,7 @@ class Library:
             raise SkimreelError(f"Bad limit {limit}: it must be 1 or more.")
         timeline, errors = self._timeline(paths)
         [relevance], allowed = judge(timeline, queries, unwanted)
+        notices.ruled_out([relevance])
         picks, total = rank(timeline, relevance, allowed, limit, weak)
 
         def summarize() -> Summary:
@@ -95,28 +98,31 @@ class Library:
         timeline, errors = self._timeline(paths)
         wishes, allowed = judge(timeline, queries, unwanted)
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
-        if unmatched:
-            general = ", so this is a general summary" if unmatched == queries and not only_matches else ""
-            log.warning("Nothing matches %s%s.", " or ".join(f'"{text}"' for text in unmatched), general)
-
         seconds = asked.of(timeline.seconds)
         picks = Selector(timeline, wishes, allowed, only_matches).picks(seconds)
         spans = fill(Framer(timeline, allowed, self._find_cuts if refine else None), picks, seconds)
         summary = self._summary(timeline, spans, unmatched, errors)
-        if spans and not only_matches and summary.seconds < 0.8 * seconds - 2:
-            cause = "the rest is repeats, unwatchable or ruled out"
-            log.warning("The summary lasts %s, not %s: %s.", clock(summary.seconds), clock(seconds), cause)
+        notices.ruled_out(wishes)
+        notices.wishes_missed(wishes, summary.moments)
+        if not only_matches:
+            notices.length_missed(summary.seconds, seconds)
         return summary
 
     def load(self, path: PathLike) -> Summary:
         """A summary that was saved as .json."""
         saved = read_saved(resolve(path))
-        return Summary(saved.moments, saved.footage, saved.unmatched, [], self._catalogue.videos(), self._listener)
+        known, used = self._catalogue.videos(), {moment.video for moment in saved.moments}
+        now = {each.video: scope.whereabouts(each, known) for each in saved.footage if each.video in used}
+        moments = [replace(each, video=now.get(each.video, each.video)) for each in saved.moments]
+        footage = [replace(each, video=now.get(each.video, each.video)) for each in saved.footage]
+        return Summary(moments, footage, saved.unmatched, [], originals(known), self._listener)
 
     def check_outputs(self, outputs: Sequence[Path], paths: Paths = (), force: bool = False) -> None:
         """Raise now if a summary of `paths` could not be saved under those names."""
         known = self._catalogue.videos()
-        sources = {*known, *scope.expand(as_paths(paths), known)[0]} if any(map(os.path.lexists, outputs)) else ()
+        sources = (
+            {*originals(known), *scope.expand(as_paths(paths), known)[0]} if any(map(os.path.lexists, outputs)) else ()
+        )
         for number, output in enumerate(outputs):
             check_target(output, sources, force)
             if resolve(output) in map(resolve, outputs[:number]):
@@ -156,7 +162,10 @@ class Library:
 
     def thumbnail(self, video: PathLike, seconds: float) -> bytes:
         """A small JPEG of the shot at that time."""
-        return self._catalogue.thumbnail(self._timeline(video)[0].videos[0], seconds)
+        indexed = self._timeline(video)[0].videos[0]
+        if not 0 <= seconds <= indexed.seconds:
+            raise FileError(indexed.path, f"has no picture at {seconds:g} s")
+        return self._catalogue.thumbnail(indexed, seconds)
 
     def _index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
         known = self._catalogue.videos()
@@ -215,9 +224,14 @@ class Library:
 
     def _summary(self, timeline: Timeline, spans: list[Span], unmatched: list[str], errors: list[FileError]) -> Summary:
         moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
-        footage = [Footage(video.path, round(video.seconds, 3)) for video in timeline.videos]
-        protected = {*self._catalogue.videos(), *(error.path for error in errors)}
+        prints = {path: fingerprint(path).hex() for path in {moment.video for moment in moments}}
+        footage = [Footage(video.path, round(video.seconds, 3), prints.get(video.path)) for video in timeline.videos]
+        protected = {*originals(self._catalogue.videos()), *(error.path for error in errors)}
         return Summary(moments, footage, unmatched, errors, protected, self._listener)
+
+
+def originals(known: dict[Path, Video]) -> set[Path]:
+    return {path for path, video in known.items() if not video.reel}
 
 
 def as_texts(texts: Texts) -> list[str]:

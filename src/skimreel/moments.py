@@ -33,3 +33,4 @@ class Footage:
 
     video: Path
     seconds: float
+    fingerprint: str | None = None  # a sampled hash of the file, if it has moments

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skimreel.errors import FileError
 from skimreel.files import fingerprint, videos_in
+from skimreel.moments import Footage
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
 
@@ -40,15 +41,17 @@ def expand(paths: Iterable[Path], known: dict[Path, Video]) -> tuple[list[Path],
         for found in videos_in(path):
             if isinstance(found, FileError):
                 errors.append(found)
-            elif found in known or not is_reel(found):
+            elif not is_reel(found, known):
                 files.append(found)
         if len(files) + len(errors) == before:
             errors.append(FileError(path, "there are no video files in this folder"))
     return list(dict.fromkeys(files)), errors
 
 
-def is_reel(path: Path) -> bool:
+def is_reel(path: Path, known: dict[Path, Video]) -> bool:
     """A reel saved beside its sources must not turn up in their next summary."""
+    if path in known and state_of(known[path]) != "changed":
+        return known[path].reel
     from skimreel.media.source import Source
 
     with suppress(FileError), Source(path) as source:
@@ -77,6 +80,20 @@ def whole_library(catalogue: Catalogue, known: dict[Path, Video]) -> tuple[list[
     if partial := [path for path, state in states.items() if state == "partial"]:
         log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
     return present, [path for path, state in states.items() if state == "changed"]
+
+
+def whereabouts(footage: Footage, known: dict[Path, Video]) -> Path:
+    """Where the file that a saved summary was chosen from is now."""
+    if footage.fingerprint is None:
+        return footage.video
+    moved = (path for path, video in known.items() if video.fingerprint.hex() == footage.fingerprint)
+    for path in (footage.video, *moved):
+        if stamp_of(path) and fingerprint(path).hex() == footage.fingerprint:
+            return path
+    if stamp_of(footage.video) is None:
+        raise FileError(footage.video, "no such file; if it has moved, index its new place and try again")
+    advice = 'summarize it again, or delete its "fingerprint" from the summary to use it as it is'
+    raise FileError(footage.video, f"has changed since the summary was saved; {advice}")
 
 
 def some(paths: list[Path]) -> str:

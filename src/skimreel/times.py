@@ -30,7 +30,7 @@ class Length:
         if self.seconds is not None:
             return min(self.seconds, footage)
         if self.share is not None:
-            return self.share * footage
+            return min(max(self.share * footage, SHORTEST), footage)
         return min(max(DEFAULT_SHARE * footage, SHORTEST_DEFAULT), LONGEST_DEFAULT, footage / 2)
 
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -12,7 +13,7 @@ import clips
 import numpy as np
 import pytest
 
-from skimreel import Library
+from skimreel import Library, Moment, Summary
 
 COMMAND = [sys.executable, "-m", "skimreel"]
 
@@ -130,3 +131,38 @@ def test_a_stopped_index_keeps_its_work(tmp_path, name):
     assert (entry.state, entry.indexed_seconds >= 60) == ("partial", True)
     assert run("index", path).returncode == 0
     assert Library().videos()[0].indexed_seconds == 900
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX terminals")
+def test_results_stay_on_stdout_while_a_terminal_shows_progress(show):
+    screen, terminal = os.openpty()
+    command = [*COMMAND, "summarize", show, "--length", "7s", "-o", "a.mp4", "--json"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    ) as process:
+        os.close(terminal)
+        drawn = b""
+        with suppress(OSError):
+            while more := os.read(screen, 4096):
+                drawn += more
+        assert json.load(process.stdout)["moments"]
+    os.close(screen)
+    assert all(words in drawn for words in (b"Indexing", b"real time", b"left"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_a_terminated_render_leaves_no_file(show, tmp_path):
+    Summary([Moment(show, 0, 24, 0, 1, "context")] * 50).save("a.json")
+    with subprocess.Popen([*COMMAND, "export", "a.json", "-o", "a.mp4"], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(FileNotFoundError):  # the check of the output's name makes a brief one too
+                if any(path.stat().st_size for path in tmp_path.glob(".skimreel-*")):
+                    break
+        process.terminate()
+    assert process.returncode == 130
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.json", "library", "show.mp4"]
+
+
+def test_a_query_without_its_quotes_is_pointed_out_first(show):
+    assert 'no file or folder "cat"' in run("summarize", show, "-q", "a", "cat", "--json").stderr.splitlines()[0]
+    assert "Say what to look for" in json.loads(run("search", show, "--json").stdout)["error"]

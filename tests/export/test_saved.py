@@ -36,3 +36,15 @@ def test_faults_are_named(library, tmp_path, text, cause):
     (tmp_path / "a.json").write_text(text)
     with pytest.raises(FileError, match=cause):
         library.load("a.json")
+
+
+def test_a_moved_source_is_found_and_a_changed_one_refused(library, show):
+    library.summarize(show, "a cat", "5s").save("a.json")
+    moved = show.rename(show.with_name("moved.mp4"))
+    with pytest.raises(FileError, match="index its new place"):
+        library.load("a.json")
+    library.index(moved)
+    assert {moment.video for moment in library.load("a.json").moments} == {moved}
+    moved.rename(show).write_bytes(b"another video")
+    with pytest.raises(FileError, match="has changed"):
+        library.load("a.json")

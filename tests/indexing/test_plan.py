@@ -24,3 +24,8 @@ def test_a_brief_shot_between_keyframes_is_sampled():
     keys, sizes = np.arange(180) % 60 == 0, np.full(180, 100)
     sizes[keys] = sizes[[70, 110]] = 5000
     assert choose_frames(np.arange(180) / 30, keys, cut_evidence(sizes, keys), 6).tolist() == [0, 60, 70, 120]
+
+
+def test_a_brief_shot_that_the_encoder_gave_keyframes_is_sampled():
+    keys = np.isin(np.arange(180), [0, 60, 75, 112, 172])
+    assert 75 in choose_frames(np.arange(180) / 30, keys, np.zeros(180), 6)

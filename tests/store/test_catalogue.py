@@ -101,6 +101,8 @@ def test_forgetting_erases_names_thumbnails_and_vectors(library, show, tmp_path)
     thumbnail, before = library.thumbnail(show, 6), show.read_bytes()
     [vectors] = library.folder.glob("*.vectors")
     first_row = vectors.read_bytes()[:768]
+    with pytest.raises(SkimreelError, match="empty"):
+        library.forget("")
     assert library.forget(show) == [show]
     stored = b"".join(file.read_bytes() for file in library.folder.iterdir())
     assert not any(trace in stored for trace in (b"show.mp4", thumbnail[700:900], first_row))

@@ -20,7 +20,7 @@ def simulate(scenes):
     shots, each = np.zeros(len(time), SHOT), np.arange(len(time))
     shots["join"] = np.where(np.diff(np.searchsorted(cuts, time, "right"), prepend=0), Join.CUT, Join.SMOOTH)
     start = np.maximum(time - 1, 0)
-    video = Video(1, Path("a.mp4"), Stamp(0, 0, 0, ""), 16, 9, end, 0.001, True, 0)
+    video = Video(1, Path("a.mp4"), Stamp(0, 0, 0, ""), 16, 9, end, 0.001, True, False, b"", 0)
     spans = 0 * each, start, np.append(start[1:], end), time, each > 0, np.arange(len(time) + 1)
     return Timeline([video], shots, *spans, np.zeros(len(time), SAMPLE), time, each, each, shots), cuts, end
 

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import traceback
 
 from skimreel.errors import SkimreelError
 
@@ -10,17 +12,24 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    from skimreel.cli.commands import app
+    from skimreel.cli.commands import ERROR, app
     from skimreel.cli.terminal import fail, notice
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # As with Ctrl-C, so that a half-written output is removed.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         app(prog_name="skimreel")
     except SkimreelError as error:
         fail(error)
-        sys.exit(2)
+        sys.exit(ERROR)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(ERROR)  # Python's own 1 would say "no match"
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             notice("Stopped. What was indexed is kept.")

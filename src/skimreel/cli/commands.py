@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,12 +11,13 @@ import typer
 from typer import Argument, Option
 
 from skimreel.cli import show
-from skimreel.cli.terminal import attended, fail, notice, printable
-from skimreel.errors import FileError
+from skimreel.cli.terminal import attended, fail, notice
+from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION, RESOLUTIONS
 from skimreel.export.saved import as_json, as_object
 from skimreel.export.target import free_name
-from skimreel.files import resolve
+from skimreel.files import SUFFIXES, resolve
+from skimreel.text import printable, quoted
 from skimreel.times import clock
 
 if TYPE_CHECKING:
@@ -25,7 +27,6 @@ SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
 NO_MATCH, ERROR = 1, 2
 
 app = typer.Typer(
-    help="Turn hours of video into the minutes you asked for.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -55,12 +56,38 @@ Resolution = Annotated[
 ]
 
 
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"skimreel {version('skimreel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """Turn hours of video into the minutes you asked for."""
+
+
 @contextmanager
-def opened(folder: str | None) -> Iterator["Library"]:
+def opened(folder: str | None, json: bool) -> Iterator["Library"]:
     from skimreel import Library
 
-    with attended() as listener:
-        yield Library(folder, progress=listener)
+    try:
+        with attended() as listener:
+            yield Library(folder, progress=listener)
+    except SkimreelError as error:
+        if json:
+            print(as_json({"error": str(error)}), end="")
+        raise
+
+
+def warn_of_stray_words(paths: Sequence[str], remedy: str) -> None:
+    """Missing files are named after the batch, which is too late for a query that lost its quotes."""
+    if len(paths) > 1 and (stray := [path for path in paths if not os.path.lexists(resolve(path)) and "." not in path]):
+        notice(f"There is no file or folder {quoted(stray, 'or')}. If that is what to look for, stop and {remedy}.")
 
 
 def name_errors(errors: Sequence[FileError]) -> dict[str, Any]:
@@ -104,10 +131,11 @@ def demo(outputs: Outputs = None, force: Force = False, folder: Folder = None, j
 
     outputs = outputs or [free_name(Path("skimreel-demo.mp4"))]
     # The sample has no place among a user's own footage.
-    with tempfile.TemporaryDirectory() as scratch, opened(folder or scratch) as library:
+    with tempfile.TemporaryDirectory() as scratch, opened(folder or scratch, json) as library:
         library.check_outputs(outputs, SAMPLE, force)
         notice('Summarizing the sample in 20 s, with the wishes "a cat" and "a rocket".')
         deliver(library.summarize(SAMPLE, ["a cat", "a rocket"], "20s"), outputs, json, force, DEFAULT_RESOLUTION)
+    notice(f"The pictures' makers and licences are in {show.short(SAMPLE.with_name('CREDITS.md'))}.")
     notice("")
     notice("Play it, then try these (in a clone, after `uv run`):")
     notice(f'  skimreel search "a cup of coffee" {shlex.quote(show.short(SAMPLE))}')
@@ -136,8 +164,9 @@ def summarize(
     With neither -o nor --json, it is written to NAME-reel.mp4 in the current folder.
     """
     outputs = outputs or ([] if json else [free_name(Path(f"{resolve(paths[0]).stem[:60]}-reel.mp4"))])
-    with opened(folder) as library:
+    with opened(folder, json) as library:
         library.check_outputs(outputs, paths, force)
+        warn_of_stray_words(paths, "put it in quotes after -q")
         summary = library.summarize(paths, queries, length, only_matches=only_matches, exclude=unwanted)
         deliver(summary, outputs, json, force, resolution)
 
@@ -157,7 +186,10 @@ def search(
     json: Json = False,
 ) -> None:
     """List the moments that match some words, best first."""
-    with opened(folder) as library:
+    with opened(folder, json) as library:
+        if not paths and text.lower().endswith(tuple(SUFFIXES.split())) and os.path.lexists(text):
+            raise SkimreelError(f'Say what to look for first: skimreel search "a dog" {text}')
+        warn_of_stray_words(paths or (), "put the whole text in quotes")
         if outputs:
             library.check_outputs(outputs, paths or (), force)
         found = library.search(text, paths or None, None if everything else limit, weak, exclude=unwanted)
@@ -178,7 +210,7 @@ def search(
 @app.command()
 def index(paths: Paths, folder: Folder = None, json: Json = False) -> None:
     """Index footage ahead of time. Other commands do it when they need to."""
-    with opened(folder) as library:
+    with opened(folder, json) as library:
         report = library.index(paths)
     failed = name_errors(report.errors)
     if json:
@@ -201,7 +233,7 @@ def export(
     json: Json = False,
 ) -> None:
     """Write a saved summary again, without choosing anew."""
-    with opened(folder) as library:
+    with opened(folder, json) as library:
         summary = library.load(saved)
         if not summary.moments:
             raise FileError(Path(saved), "holds no moments")
@@ -212,7 +244,7 @@ def export(
 @app.command("list")
 def list_videos(folder: Folder = None, json: Json = False) -> None:
     """Show the videos in the library."""
-    with opened(folder) as library:
+    with opened(folder, json) as library:
         entries = library.videos()
     if json:
         print(as_json({"library": library.folder, "videos": [asdict(entry) for entry in entries]}), end="")
@@ -229,6 +261,6 @@ def list_videos(folder: Folder = None, json: Json = False) -> None:
 @app.command()
 def forget(paths: Paths, folder: Folder = None, json: Json = False) -> None:
     """Erase videos' indexes from the library. The videos themselves stay."""
-    with opened(folder) as library:
+    with opened(folder, json) as library:
         forgotten = library.forget(paths)
     print(as_json({"forgotten": forgotten}).rstrip() if json else f"Forgot {show.count(len(forgotten), 'video')}")

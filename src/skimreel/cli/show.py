@@ -1,6 +1,5 @@
 """Results, on stdout."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from itertools import accumulate
@@ -8,8 +7,8 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from skimreel.cli.terminal import printable
 from skimreel.moments import Footage, Moment
+from skimreel.text import printable
 from skimreel.times import clock
 
 MARKS = {"context": "=", "weak": "?", "match": "#"}  # later ones cover earlier ones
@@ -70,4 +69,4 @@ def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
 
 
 def wrote(path: Path) -> None:
-    print(printable(f"Wrote {os.fspath(path)}"))
+    print(printable(f"Wrote {path}"))

@@ -5,29 +5,16 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING
 
 from skimreel.progress import Listener, Progress
+from skimreel.text import printable
 from skimreel.times import clock
 
 if TYPE_CHECKING:
-    from rich.console import Console
     from rich.progress import Progress as Bars
 
 QUIET_SECONDS = 10  # between lines of progress where stderr is not a terminal
-
-
-def printable(text: object) -> str:
-    """Names and queries may hold line breaks and terminal escapes, which must show as text."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
-
-
-@cache
-def console() -> "Console":
-    from rich.console import Console
-
-    return Console(stderr=True)
 
 
 def notice(message: object) -> None:
@@ -70,11 +57,19 @@ class Meter:
             self.close()
 
     def _draw(self, progress: Progress, words: str) -> None:
+        from rich.console import Console
         from rich.progress import BarColumn
         from rich.progress import Progress as Bars
 
         if not self._bars:
-            self._bars = Bars(progress.task, BarColumn(24), "{task.description}", console=console(), transient=True)
+            self._bars = Bars(
+                progress.task,
+                BarColumn(24),
+                "{task.description}",
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
             self._bars.add_task(words)
             self._bars.start()
         self._bars.update(self._bars.task_ids[0], description=words, completed=progress.done, total=progress.total)

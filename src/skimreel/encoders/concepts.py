@@ -30,7 +30,6 @@ def usual_fit(pictures: Vectors) -> Vectors:
 
 
 def dullness(pictures: Vectors) -> Vectors:
-    """For each picture, the chance that a concept of the bank's last section describes it best."""
+    """For each picture, the best fit of a concept of the bank's last section."""
     dull = len(read_concepts(CONCEPTS.read_text("utf-8").partition("# Dull")[2]))
-    odds = np.exp(pictures @ bank().T * LOGIT_SCALE)
-    return np.asarray(odds[:, -dull:].sum(axis=1) / odds.sum(axis=1))
+    return np.asarray(LOGIT_SCALE * (pictures @ bank()[-dull:].T).max(axis=1) - usual_fit(pictures))

@@ -49,19 +49,24 @@ def text_tower() -> Path:
                 rows = read_weight("text_model.embeddings.token_embedding.weight", slice(first, first + 16_000))
                 table.write(rows.astype("<f2").tobytes())
 
-    return prepared("text-int8", build)
+    return prepared("text-int8", build, "tokenizer.model", "tokens.f16")
 
 
-def prepared(part: str, build: Callable[[Path], None]) -> Path:
+def prepared(part: str, build: Callable[[Path], None], *more_files: str) -> Path:
     folder = user_cache_path("skimreel") / NAME / part
-    if folder.exists():
+
+    def whole() -> bool:  # cache cleaners take files and leave folders
+        return all((folder / name).exists() for name in ("graph.onnx", "graph.weights", *more_files))
+
+    if whole():
         return folder
     from filelock import FileLock
 
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / "lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            if not folder.exists():
+            if not whole():
+                shutil.rmtree(folder, ignore_errors=True)
                 (Path(scratch) / part).mkdir()
                 build(Path(scratch) / part)
                 (Path(scratch) / part).rename(folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from skimreel.errors import SkimreelError
 from skimreel.moments import Moment
 from skimreel.progress import Listener
+from skimreel.text import printable
 
 DEFAULT_RESOLUTION = 1080
 RESOLUTIONS = range(144, 4321)
@@ -19,9 +20,8 @@ def write_reel(moments: Sequence[Moment], path: Path, resolution: int, listener:
     if resolution not in RESOLUTIONS:
         raise SkimreelError(f"Bad resolution {resolution}: it must be from {RESOLUTIONS[0]} to {RESOLUTIONS[-1]}.")
     # No file names or source times: a reel is for passing on.
-    titles = [f"{number}. {title(moment)}" for number, moment in enumerate(moments, 1)]
+    titles = [
+        f"{number}. {printable(moment.query or moment.reason.capitalize())[:60]}"
+        for number, moment in enumerate(moments, 1)
+    ]
     render(moments, titles, path, resolution, listener)
-
-
-def title(moment: Moment) -> str:
-    return "".join(each if each.isprintable() else " " for each in moment.query or moment.reason.capitalize())[:60]

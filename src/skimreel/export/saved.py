@@ -48,13 +48,13 @@ def read_saved(path: Path) -> Saved:
         place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
         cause = f"{place}: {fault['msg'].lower()}" if place else 'it should be an object with "moments"'
         raise FileError(path, f"not a saved summary: {cause}") from error
+    except UnicodeDecodeError as error:
+        raise FileError(path, "not a saved summary: it isn't text in UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise FileError(path, f"not a saved summary: it isn't valid JSON ({error})") from error
     for number, moment in enumerate(saved.moments, 1):
         if not 0 <= moment.start < moment.end < 1e7:
             raise FileError(path, f"moment {number} must start at 0 or later, and end after it starts")
-    if "\0" in "".join([str(each.video) for each in saved.moments] + [str(each.video) for each in saved.footage]):
-        raise FileError(path, "a video's path holds a null character")
     return Saved(
         [replace(moment, video=resolve(path.parent / moment.video)) for moment in saved.moments],
         [replace(each, video=resolve(path.parent / each.video)) for each in saved.footage],

@@ -94,7 +94,11 @@ def choose_frames(
         chosen.append(max(last + 1, int(min(latest, earliest if steps == 2 else even))))
 
     # A stretch between two likely cuts, or from one to the unit's end, is a shot that needs a sample of its own.
-    cuts = [*np.flatnonzero(evidence >= SPIKE).tolist(), len(times)]
+    likely = evidence >= SPIKE
+    # A keyframe that comes before it is due was put on a cut by the encoder.
+    intervals = np.diff(key_at)
+    likely[key_at[1:][intervals < 0.9 * intervals.max(initial=0)]] = True
+    cuts = [*np.flatnonzero(likely).tolist(), len(times)]
     for cut, following in pairwise(cuts):
         unseen = not any(cut <= index < following for index in chosen)
         if unseen and (following == len(times) or times[following] - times[cut] >= SHORTEST_SHOT):

@@ -89,7 +89,7 @@ class Indexer:
     def _read(self, job: Job) -> None:
         with Source(job.path) as source:
             size = source.geometry.width, source.geometry.height
-            facts = fingerprint(job.path), size, source.time_base, source.ticks(job.stated)
+            facts = fingerprint(job.path), size, source.time_base, source.ticks(job.stated), source.is_reel
             job.stamp = Stamp.of(source.status)
             job.video = self._catalogue.begin(job.path, job.stamp, *facts)
             for unit in read_units(source):

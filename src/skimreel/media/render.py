@@ -88,7 +88,7 @@ def render(moments: Sequence[Moment], titles: Sequence[str], path: Path, resolut
                             and (block := next(blocks, None)) is not None
                         ):
                             reel.add_sound(block)
-                        if reel.frames % 15 == 0:
+                        if reel.frames % 15 == 0 or reel.frames == edges[-1]:
                             listener(
                                 Progress("Rendering", float(reel.frames / canvas.rate), float(edges[-1] / canvas.rate))
                             )

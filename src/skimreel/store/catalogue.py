@@ -22,15 +22,13 @@ class Catalogue:
     def videos(self) -> dict[Path, Video]:
         with transaction(self.folder) as db:
             rows = db.execute(
-                """SELECT id, path, size, modified, changed, inode, width, height, ticks,
-                1.0 * tick_numerator / tick_denominator, recipe IS ?, revision
-                FROM locations JOIN videos ON id = video ORDER BY path""",
+                """SELECT id, path, size, modified, changed, inode, width, height, ticks * tick, tick,
+                recipe IS ?, reel, fingerprint, revision
+                FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos)
+                JOIN locations ON id = video ORDER BY path""",
                 [RECIPE],
             ).fetchall()
-        videos = (
-            Video(id, Path(os.fsdecode(path)), Stamp(*stamp), width, height, ticks * tick, tick, bool(done), revision)
-            for id, path, *stamp, width, height, ticks, tick, done, revision in rows
-        )
+        videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
         return {video.path: video for video in videos}
 
     def indexed_seconds(self) -> dict[int, float]:
@@ -63,11 +61,19 @@ class Catalogue:
                     drop_left_locations(db, video, path)
 
     def begin(
-        self, path: Path, stamp: Stamp, fingerprint: bytes, size: tuple[int, int], time_base: Fraction, ticks: int
+        self,
+        path: Path,
+        stamp: Stamp,
+        fingerprint: bytes,
+        size: tuple[int, int],
+        time_base: Fraction,
+        ticks: int,
+        reel: bool,
     ) -> int:
         """The id of the video to index at `path`. Its old units are kept, out of use, until `finish`."""
-        facts = [fingerprint, *size, time_base.numerator, time_base.denominator, ticks]
-        columns = "fingerprint, width, height, tick_numerator, tick_denominator, ticks"
+        facts = [fingerprint, *size, time_base.numerator, time_base.denominator, ticks, reel]
+        columns = "fingerprint, width, height, tick_numerator, tick_denominator, ticks, reel"
+        marks = ", ".join("?" * len(facts))
         with transaction(self.folder, write=True) as db:
             # A changed file keeps its id, unless the id also stands for copies elsewhere.
             video, untouched, shared = db.execute(
@@ -77,9 +83,9 @@ class Catalogue:
                 [*stamp[:3], os.fsencode(path)],
             ).fetchone() or (0, False, False)
             if not video or (shared and not untouched):
-                video = db.execute(f"INSERT INTO videos ({columns}) VALUES (?, ?, ?, ?, ?, ?)", facts).lastrowid or 0
+                video = db.execute(f"INSERT INTO videos ({columns}) VALUES ({marks})", facts).lastrowid or 0
             elif not untouched:
-                db.execute(f"UPDATE videos SET ({columns}) = (?, ?, ?, ?, ?, ?) WHERE id = ?", [*facts, video])
+                db.execute(f"UPDATE videos SET ({columns}) = ({marks}) WHERE id = ?", [*facts, video])
             db.execute("UPDATE videos SET recipe = NULL, revision = revision + 1 WHERE id = ?", [video])
             db.execute("UPDATE parts SET current = 0 WHERE video = ?", [video])
             locate(db, path, stamp, video)

@@ -22,6 +22,7 @@ MIGRATIONS = [
         tick_numerator INTEGER NOT NULL,
         tick_denominator INTEGER NOT NULL,
         ticks INTEGER NOT NULL,
+        reel INTEGER NOT NULL,
         revision INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX videos_by_content ON videos (content);

@@ -91,4 +91,6 @@ class Video:
     seconds: float
     tick_seconds: float
     complete: bool
+    reel: bool  # skimreel made it
+    fingerprint: bytes
     revision: int  # rises with each change to its index

@@ -1,6 +1,7 @@
 """How watchable shots are, whatever was asked for."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skimreel.store.timeline import Floats, Timeline
 
@@ -8,8 +9,8 @@ SOME_MOTION = 0.03  # the share of the picture changing that counts as half of a
 LOUDER = 12.0  # dB above its video's usual level at which sound adds all it can
 
 
-def ramp(values: Floats, low: float, high: float) -> Floats:
-    return np.clip((values - low) / (high - low), 0, 1)
+def ramp(values: NDArray[np.floating], low: float, high: float) -> Floats:
+    return np.asarray((values - low) / (high - low), np.float64).clip(0, 1)
 
 
 def quality(timeline: Timeline) -> Floats:
@@ -22,10 +23,13 @@ def quality(timeline: Timeline) -> Floats:
 
 
 def activity(timeline: Timeline) -> Floats:
-    """From 0.2, where nothing moves or sounds, to 1."""
+    """Up to 1; 0.2 where nothing moves or sounds."""
     motion, loudness = timeline.shots["motion"], timeline.shots["loudness"]
     by_video = np.lexsort((loudness, timeline.video))
     counts = np.bincount(timeline.video)
     usual = loudness[by_video[(counts.cumsum() - (counts + 1) // 2)[timeline.video]]]
     sound = ramp(loudness - np.maximum(usual, -60), 0, LOUDER)
-    return np.asarray(0.2 + 0.5 * motion / (motion + SOME_MOTION) + 0.3 * sound)
+    # A shot between two close cuts is over before it is taken in.
+    closed = ~timeline.flows & ~np.roll(timeline.flows, -1)
+    long_enough = np.where(closed, 0.3 + 0.7 * ramp(timeline.end - timeline.start, 1, 2.5), 1)
+    return np.asarray((0.2 + 0.5 * motion / (motion + SOME_MOTION) + 0.3 * sound) * long_enough)

@@ -27,6 +27,7 @@ class Relevance:
     of_shots: Fits
     bar: float
     matches: Flags
+    ruled_out: int  # shots that would match, but show something unwanted
 
     def best_sample(self, timeline: Timeline, first: int, last: int) -> int:
         """The sample of those shots that fits best; of equal ones, the frame that was embedded."""
@@ -68,7 +69,8 @@ def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -
         of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
         sure = allowed & (of_shots >= bar)
         beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
-        return Relevance(text, of_samples, of_shots, bar, sure | (allowed & beside & (of_shots >= bar - FOLLOW)))
+        matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
+        return Relevance(text, of_samples, of_shots, bar, matches, int((~allowed & (of_shots >= bar)).sum()))
 
     # The lowest bar: to show what was ruled out is worse than to lose a shot.
     for text, of_vectors in zip(unwanted, fits[len(queries) :], strict=True):

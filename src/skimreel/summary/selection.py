@@ -8,7 +8,7 @@ import numpy as np
 
 from skimreel.encoders.concepts import dullness
 from skimreel.store.timeline import Flags, Floats, Indexes, Timeline
-from skimreel.summary.appeal import activity, quality
+from skimreel.summary.appeal import activity, quality, ramp
 from skimreel.summary.coverage import Coverage
 from skimreel.summary.relevance import Relevance, score
 from skimreel.summary.spans import Pick
@@ -19,12 +19,15 @@ PICKS = 500  # a summary of more moments is chosen in parts, which keeps time an
 WATCHABLE = 0.25  # of the best shots' quality; below it a shot is never context
 REPEAT, MOTIONLESS_REPEAT = 0.985, 0.96  # cosines at which a shot adds nothing
 MOTIONLESS = 0.01
+DULL_FITS = 5.5, 7.5  # from where a shot starts to look like credits or a pocket, to where it surely does
 FIRST_OF_WISH, MATCH, CONTEXT = range(3)
 
 
 class Selector:
     def __init__(self, timeline: Timeline, wishes: Sequence[Relevance], allowed: Flags, only_matches: bool) -> None:
-        self.timeline, self.wishes = timeline, [wish for wish in wishes if wish.matches.any()]
+        self.timeline = timeline
+        # The wish with least choice goes first.
+        self.wishes = sorted((wish for wish in wishes if wish.matches.any()), key=lambda wish: wish.matches.sum())
         self.quality, self.activity = quality(timeline), activity(timeline)
         self.context = allowed & (not only_matches)
         self.context &= self.quality >= WATCHABLE * self.quality[allowed].max(initial=0)
@@ -55,12 +58,17 @@ class Selector:
             return
 
         samples, owner = timeline.samples_of(pool)
+        whole = timeline.samples["crop"][samples, 2] == 0
+        dull = np.maximum.reduceat(
+            dullness(timeline.vectors(samples[whole])), np.searchsorted(owner[whole], range(len(pool)))
+        )
+        for worth in (appeal, *worths):
+            worth[pool] *= 1 - 0.97 * ramp(dull, *DULL_FITS)
+
         shown = timeline.time[samples] == timeline.at[pool][owner]
         samples, firsts = samples[shown], np.searchsorted(owner[shown], np.arange(len(pool)))
-        seen = timeline.vectors(samples)
-        appeal[pool] *= 1 - 0.9 * dullness(seen[firsts])
         # With its crops, a shot in which something small happens differs from the empty view.
-        vectors = np.add.reduceat(seen, firsts)
+        vectors = np.add.reduceat(timeline.vectors(samples), firsts)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
         repeat_at = np.where(timeline.shots["motion"][pool] < MOTIONLESS, MOTIONLESS_REPEAT, REPEAT)
         coverage = Coverage(vectors, pool * expected / len(shots), appeal[pool], repeat_at)
