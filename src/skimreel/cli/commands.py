@@ -133,8 +133,8 @@ def demo(outputs: Outputs = None, force: Force = False, folder: Folder = None, j
     # The sample has no place among a user's own footage.
     with tempfile.TemporaryDirectory() as scratch, opened(folder or scratch, json) as library:
         library.check_outputs(outputs, SAMPLE, force)
-        notice('Summarizing the sample in 20 s, with the wishes "a cat" and "a rocket".')
-        deliver(library.summarize(SAMPLE, ["a cat", "a rocket"], "20s"), outputs, json, force, DEFAULT_RESOLUTION)
+        notice('Summarizing the sample in 25 s, with the wishes "a cat" and "a rocket".')
+        deliver(library.summarize(SAMPLE, ["a cat", "a rocket"], "25s"), outputs, json, force, DEFAULT_RESOLUTION)
     notice(f"The pictures' makers and licences are in {show.short(SAMPLE.with_name('CREDITS.md'))}.")
     notice("")
     notice("Play it, then try these (in a clone, after `uv run`):")
