@@ -2,6 +2,7 @@
 
 import csv
 import tempfile
+from itertools import chain
 
 import inputs
 from common import HERE, arguments, share
@@ -13,16 +14,19 @@ concepts, _ = inputs.coco_labels(options.data)
 absent = (HERE / "absent.txt").read_text().splitlines()[1:]
 with tempfile.TemporaryDirectory() as scratch:
     library = Library(scratch)
-    refused, found = [], []
-    for video, photos in inputs.slide_shows(options.data, options.work)[options.half]:
+    shows = []
+    for video, photos in inputs.slide_shows(options.data, options.work):
+        shows.append((refused := [], found := []))
         for concept in concepts:
             moments = library.search(concept, video)
             if not any(concept in photo for photo in photos):
                 refused.append(not moments)
             elif max(photo.get(concept, 0) for photo in photos) >= 0.1:
                 found.append(any(concept in photos[int(moment.at // inputs.SLIDE_SECONDS)] for moment in moments))
-    print(f"slide shows, absent concepts refused: {share(refused)}")
-    print(f"slide shows, present concepts found:  {share(found)}")
+    for label, some in (("two", shows[options.half]), ("all four", shows)):
+        refused, found = (list(chain(*outcomes)) for outcomes in zip(*some, strict=True))
+        print(f"{label} slide shows, absent concepts refused: {share(refused)}")
+        print(f"{label} slide shows, present concepts found:  {share(found)}")
 
     footage = options.data / "footage"
     refused = [not library.search(text, footage) for text in absent]

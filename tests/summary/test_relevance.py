@@ -1,6 +1,6 @@
 import numpy as np
 
-from skimreel.summary.relevance import LOWEST_BAR, bar_for
+from skimreel.summary.relevance import BAR_FOR_ONE, LOWEST_BAR, TAIL, bar_for
 
 
 def test_repeating_footage_never_changes_the_bar():
@@ -12,7 +12,8 @@ def test_chance_matches_do_not_grow_with_the_number_of_scenes():
     chance = np.random.default_rng(0)
 
     def false_share(scenes):
-        trials = chance.gumbel(1.2, 0.9, (300, scenes)).astype(np.float32)
+        # Simulated fits of an absent thing, of which one in ten clears the bar for one scene.
+        trials = chance.gumbel(BAR_FOR_ONE - 2.25 * TAIL, TAIL, (300, scenes)).astype(np.float32)
         return np.mean([fits.max() >= bar_for(fits, scenes) for fits in trials])
 
     assert max(map(false_share, (30, 300, 10_000))) < 0.15

@@ -24,7 +24,7 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
 from skimreel.times import clock
 
-MOST_WORKERS = 6  # each holds about 200 MB for 1080p
+MOST_WORKERS = 6  # each holds about 100 MB for 1080p
 
 log = logging.getLogger(__name__)
 

@@ -10,6 +10,7 @@ from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink
 AREA = 240 * 135  # pixels at which pictures are compared
 SMALLEST, LARGEST = 0.0015, 0.10  # shares of the view; a larger subject shows well in the whole picture
 CAPTION_HEIGHT, CAPTION_BAND = 0.09, 0.16  # a flat region this near the top or bottom is a burnt-in clock or caption
+SOLID = 0.35  # the least share of its box that a subject fills; the fringe of something that sways fills less
 MOST_REGIONS = 3
 MARGIN = 0.15  # of a region's size, on each side of its crop
 SMALLEST_CROP = 0.10  # of the side of a square as large as the view
@@ -77,10 +78,10 @@ def regions(mask: Pixels) -> list[Region]:
     solid = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, box(2, 2))
     blobs = cv2.connectedComponentsWithStats(cv2.morphologyEx(solid, cv2.MORPH_CLOSE, box(7, 7)))[2][1:]
     found = []
-    # Large and solid first: the fringe of something that sways is neither.
+    # Large and solid first.
     for x, y, w, h, area in sorted(blobs.tolist(), key=lambda blob: -(blob[4] ** 2) / (blob[2] * blob[3])):
         caption = h < CAPTION_HEIGHT * height and min(y + h, height - y) < CAPTION_BAND * height
-        if area / mask.size >= SMALLEST and w * h / mask.size <= LARGEST and not caption:
+        if area >= max(SMALLEST * mask.size, SOLID * w * h) and w * h / mask.size <= LARGEST and not caption:
             # The model squeezes its input to a square, which does no harm up to about 3:2.
             least = max(SMALLEST_CROP * mask.size**0.5, max(w, h) * (1 + 2 * MARGIN) / 1.5)
             crop_w, crop_h = (

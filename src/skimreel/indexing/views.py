@@ -14,6 +14,7 @@ STILL_LOOKS = 4
 BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
 DRIFT = 0.25  # the distance up to which a frame borrows from an earlier one of its shot
 CROP_DRIFT, CROP_UNCHANGED = 0.15, 0.05  # the same for a crop; and from any earlier crop in its place
+BLANK = 5  # levels; a crop that varies less shows a change of light, or the place that a subject has left
 SPARE_CROPS = 4  # each look earns one new crop, and this many can be saved up: a busy street stays affordable
 
 
@@ -78,6 +79,8 @@ class Views:
     def _crop(self, look: Look, region: Region, of_shot: list[View]) -> View | None:
         picture = cut_out(look.picture, region)
         sketch = Sketch(picture)
+        if sketch.pixels.std(axis=(0, 1)).max() < BLANK:
+            return None
         for view in reversed(self._crops):
             if view.tick != look.tick and view in of_shot and sketch.distance(view.sketch) < CROP_DRIFT:
                 return view

@@ -62,7 +62,8 @@ class Fitter:
         self._kind: tuple[object, ...] = ()
 
     def picture(self, frame: av.VideoFrame) -> Picture:
-        return np.ascontiguousarray(self.fit(frame).to_ndarray(), np.uint8)
+        # A copy: the graph keeps every buffer that it has lent at once, and only the garbage collector frees a graph.
+        return np.array(self.fit(frame).to_ndarray(), np.uint8, order="C")
 
     def fit(self, frame: av.VideoFrame) -> av.VideoFrame:
         colour = (frame.colorspace, frame.color_range, frame.color_trc)

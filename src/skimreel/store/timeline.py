@@ -14,7 +14,7 @@ from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video
 from skimreel.store.vectors import VectorFile, unpack
 
-SAME_SCENE = 0.7  # a cosine
+SAME_SCENE = 0.75  # a cosine
 CHUNK = 256  # vectors turned to floats at a time, so that they stay in the processor's cache
 
 Floats = NDArray[np.float64]

@@ -11,7 +11,7 @@ from skimreel.store.timeline import Flags, Indexes, Timeline
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
 LOWEST_BAR = 5.3
-BAR_FOR_ONE = 3.5  # the fit that an absent thing seldom reaches in one scene
+BAR_FOR_ONE = 3.1  # the fit that an absent thing seldom reaches in one scene
 TAIL = 0.9  # how much higher it gets in e times as many scenes
 FOLLOW = 1.0  # how far below the bar the shot next to a match may be, with no cut between
 BEHIND = 5.5  # a fit this far below the best has only a part of what was asked for...
