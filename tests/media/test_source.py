@@ -31,6 +31,14 @@ def test_there_is_no_frame_outside_the_video(library, show, seconds):
         library.frame(show, seconds)
 
 
+def test_tags_in_another_encoding_do_no_harm(library, tmp_path):
+    path = clips.write(
+        tmp_path / "a.mkv", SCENES, 2, prepare=lambda container, _: container.metadata.update(title="cafe")
+    )
+    path.write_bytes(path.read_bytes().replace(b"cafe", b"caf\xe9"))
+    assert library.index(path).indexed == [path]
+
+
 def test_a_playlist_is_not_followed_to_another_file(library, show, tmp_path):
     (tmp_path / "list.mp4").write_text(f"ffconcat version 1.0\nfile {show.name}\n")
     assert "not a video" in library.index("list.mp4").errors[0].cause

@@ -21,6 +21,8 @@ from skimreel.media.picture import Geometry
 # Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe"
 TOLERANCE = 0.001  # seconds; times are rounded to the millisecond in results
+# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags aren't UTF-8.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 REEL_MARK = "Made with skimreel"
 REORDER_DEPTH = 3
 REFRESH_SECONDS = 10
@@ -39,7 +41,9 @@ class Source:
         self.status = check_readable(self.path)
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
         try:
-            self._container = av.open(f"file:{self.path}", container_options=options, metadata_errors="replace")
+            self._container: av.container.InputContainer = av.open(
+                f"file:{self.path}", container_options=options, **LENIENT_TAGS
+            )
         except av.FFmpegError as error:
             raise FileError(self.path, "not a video file, or too damaged to open") from error
         streams = self._container.streams
