@@ -49,7 +49,7 @@ def write(path, picture, seconds, rate=10, gop=20, sound=None, times=None, prepa
     with av.open(f"file:{path}", "w") as container:
         options = {"preset": "veryfast", "crf": "20", "sc_threshold": "0"} if codec == "libx264" else {"qmax": "4"}
         video = container.add_stream(codec, rate, options)
-        video.height, video.width = picture(0).shape[:2]
+        video.codec_context.height, video.codec_context.width = picture(0).shape[:2]
         video.codec_context.gop_size, video.codec_context.thread_count = gop, 1
         if codec == "libx264":
             video.codec_context.time_base = tick

@@ -49,9 +49,9 @@ def test_mixed_sources_share_one_canvas_and_leave_no_metadata(tmp_path):
     tall = clips.write(tmp_path / "b.mp4", lambda _: clips.plain(200, (90, 160)), 3, 10)
     reel = reel_of((wide, 0.5, 3.5), (tall, 0, 2))
     with av.open(reel) as container:
-        video, audio = container.streams.video[0], container.streams.audio[0]
+        video, audio = container.streams.video[0].codec_context, container.streams.audio[0].codec_context
         assert (video.name, video.format.name, audio.name) == ("h264", "yuv420p", "aac")
-        assert (video.width, video.height, video.average_rate) == (320, 180, 25)
+        assert (video.width, video.height, container.streams.video[0].average_rate) == (320, 180, 25)
         assert [chapter["start"] * chapter["time_base"] for chapter in container.chapters()] == [0, 3]
     data = reel.read_bytes()
     assert data.index(b"moov") < data.index(b"mdat")

@@ -57,7 +57,7 @@ class _Stereo:
         blocks = [block.to_ndarray() for block in self._resampler.resample(frame)]
         sound = np.concatenate([np.zeros((2, 0), np.float32), *blocks], axis=1, dtype=np.float32)
         # A surround mix in floats isn't scaled down, and would clip.
-        return np.nan_to_num(sound * np.float32(0.6) if frame.layout.nb_channels > 2 else sound)
+        return np.asarray(np.nan_to_num(sound * np.float32(0.6) if frame.layout.nb_channels > 2 else sound))
 
 
 def read_sound(source: Source, start: float, count: int) -> Iterator[Sound]:

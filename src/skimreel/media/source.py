@@ -149,7 +149,7 @@ class Source:
         if decoder.is_open:
             decoder.skip_frame = "DEFAULT" if needed else "NONREF"
         try:
-            return decoder.decode(packet)
+            return list(decoder.decode(packet))
         except av.FFmpegError:
             self.damaged = True
             return []

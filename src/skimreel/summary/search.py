@@ -19,7 +19,7 @@ def rank(
         level = np.abs(np.diff(fits, prepend=0)) < LEVEL
         weak_first, weak_last = runs(allowed & ~matches, timeline.flows & level)
         first, last = np.append(first, weak_first), np.append(last, weak_last)
-    best = np.maximum.reduceat(np.append(fits, 0), np.column_stack([first, last + 1]).ravel())[::2]
+    best = np.maximum.reduceat(np.pad(fits, (0, 1)), np.column_stack([first, last + 1]).ravel())[::2]
     return [
         Pick(
             int(first[n]),
