@@ -15,6 +15,9 @@ SUFFIXES = (
 )
 PROBES, PROBE_BYTES = 16, 16_384
 
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
 
 def natural(name: str) -> list[int | str]:
     """Sorts clip2 before clip10."""
@@ -37,7 +40,7 @@ def videos_in(folder: Path) -> Iterator[Path | FileError]:
     yield from (FileError(Path(error.filename), f"can't be read: {error.strerror}") for error in errors)
 
 
-def resolve(path: str | os.PathLike[str]) -> Path:
+def resolve(path: PathLike) -> Path:
     if not os.fspath(path) or "\0" in os.fspath(path):
         # An empty one, as from a script's unset variable, would mean the whole current folder.
         raise SkimreelError("A path is empty, or holds a null character.")
@@ -45,7 +48,7 @@ def resolve(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
-def as_paths(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+def as_paths(paths: Paths) -> list[Path]:
     return [resolve(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 

@@ -17,7 +17,7 @@ from skimreel import scope
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
 from skimreel.export.target import check_target
-from skimreel.files import as_paths, fingerprint, resolve
+from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
 from skimreel.moments import Footage
 from skimreel.progress import Listener, Progress, ignore
 from skimreel.results import Entry, Matches, Report, Summary
@@ -35,8 +35,6 @@ from skimreel.times import parse_length
 if TYPE_CHECKING:
     from skimreel.media.picture import Picture
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
 Texts = str | Iterable[str] | None
 
 LONGEST_QUERY = 1000  # characters; the model reads about the first 50 words
@@ -103,7 +101,7 @@ class Library:
         spans = fill(Framer(timeline, allowed, self._find_cuts if refine else None), picks, seconds)
         summary = self._summary(timeline, spans, unmatched, errors)
         notices.ruled_out(wishes)
-        notices.wishes_missed(wishes, summary.moments)
+        notices.wishes_missed(queries, unmatched, summary.moments)
         if not only_matches:
             notices.length_missed(summary.seconds, seconds)
         return summary
@@ -192,11 +190,12 @@ class Library:
 
     def _timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
         if paths is None:
-            known = self._catalogue.videos()
-            present, changed = scope.whole_library(self._catalogue, known)
-            report = self._index(changed)[0] if changed else Report()
-            known, failed = self._catalogue.videos(), set(report.failed)
-            videos = [known[path] for path in present if path in known and path not in failed]
+            videos, changed = scope.whole_library(self._catalogue)
+            report = Report()
+            if changed:
+                report = self._index(changed)[0]
+                known, failed = self._catalogue.videos(), set(report.failed)
+                videos = [known[each.path] for each in videos if each.path in known and each.path not in failed]
         else:
             report, videos = self._index(as_paths(paths))
         # Copies of a video count once.

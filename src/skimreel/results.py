@@ -9,6 +9,7 @@ from skimreel.errors import FileError
 from skimreel.export.reel import DEFAULT_RESOLUTION, write_reel
 from skimreel.export.saved import as_json, as_object
 from skimreel.export.target import writing
+from skimreel.files import PathLike
 from skimreel.moments import Footage, Moment
 from skimreel.progress import Listener, ignore
 
@@ -52,7 +53,7 @@ class Summary:
     def seconds(self) -> float:
         return sum(moment.seconds for moment in self.moments)
 
-    def save(self, path: str | os.PathLike[str], force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
+    def save(self, path: PathLike, force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
         """Write a reel (.mp4) or the moments (.json). `force` replaces a file, but never a source video."""
         target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises at an unknown ~name)
         sources = {*self.protected, *(each.video for each in self.footage), *(each.video for each in self.moments)}

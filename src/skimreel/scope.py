@@ -63,8 +63,9 @@ def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:
     catalogue.follow_moves({path: stamp for path in files if (stamp := stamp_of(path))}, fingerprint)
 
 
-def whole_library(catalogue: Catalogue, known: dict[Path, Video]) -> tuple[list[Path], list[Path]]:
-    """The library's files that can be searched, and those of them that have changed."""
+def whole_library(catalogue: Catalogue) -> tuple[list[Video], list[Path]]:
+    """The library's videos that can be searched, and the files among them that have changed."""
+    known = catalogue.videos()
     states = {path: state_of(video) for path, video in known.items()}
     if folders := {path.parent for path, state in states.items() if state in ("missing", "changed")}:
         # A file that was only renamed is still in its folder.
@@ -73,8 +74,8 @@ def whole_library(catalogue: Catalogue, known: dict[Path, Video]) -> tuple[list[
                 follow_moves(catalogue, [path for path in folder.iterdir() if states.get(path) != "indexed"])
         known = catalogue.videos()
         states = {path: state_of(video) for path, video in known.items()}
-    present = [path for path, state in states.items() if state != "missing"]
-    here = {known[path].id for path in present}
+    present = [known[path] for path, state in states.items() if state != "missing"]
+    here = {video.id for video in present}
     if missing := [path for path, video in known.items() if video.id not in here]:
         log.warning("Not searched, since missing or unplugged: %s. If moved, index the new place.", some(missing))
     if partial := [path for path, state in states.items() if state == "partial"]:

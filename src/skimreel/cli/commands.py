@@ -14,9 +14,10 @@ from skimreel.cli import show
 from skimreel.cli.terminal import attended, fail, notice
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION, RESOLUTIONS
-from skimreel.export.saved import as_json, as_object
+from skimreel.export.saved import as_object
 from skimreel.export.target import free_name
 from skimreel.files import SUFFIXES, resolve
+from skimreel.moments import Moment
 from skimreel.text import printable, quoted
 from skimreel.times import clock
 
@@ -80,7 +81,7 @@ def opened(folder: str | None, json: bool) -> Iterator["Library"]:
             yield Library(folder, progress=listener)
     except SkimreelError as error:
         if json:
-            print(as_json({"error": str(error)}), end="")
+            show.json({"error": str(error)})
         raise
 
 
@@ -96,6 +97,11 @@ def name_errors(errors: Sequence[FileError]) -> dict[str, Any]:
     return {"failed": [{"video": error.path, "cause": error.cause} for error in errors]}
 
 
+def exit_unless_done(moments: Sequence[Moment], errors: Sequence[FileError]) -> None:
+    if errors or not moments:
+        raise typer.Exit(ERROR if errors else NO_MATCH)
+
+
 def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> None:
     """Show a summary and write its files."""
     failed = name_errors(summary.errors)
@@ -107,9 +113,8 @@ def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool
         print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
     written = save(summary, outputs, json, force, resolution)
     if json:
-        print(as_json(as_object(summary.moments, summary.footage, summary.unmatched) | written | failed), end="")
-    if summary.errors or not summary.moments:
-        raise typer.Exit(ERROR if summary.errors else NO_MATCH)
+        show.json(as_object(summary.moments, summary.footage, summary.unmatched) | written | failed)
+    exit_unless_done(summary.moments, summary.errors)
 
 
 def save(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> dict[str, Any]:
@@ -202,9 +207,8 @@ def search(
             notice(f"Showing {len(found)} of {found.total} moments. --all shows every one.")
         written = save(found.as_summary(), outputs, json, force, resolution) if found and outputs else {"outputs": []}
     if json:
-        print(as_json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed), end="")
-    if found.errors or not found:
-        raise typer.Exit(ERROR if found.errors else NO_MATCH)
+        show.json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed)
+    exit_unless_done(found, found.errors)
 
 
 @app.command()
@@ -214,7 +218,7 @@ def index(paths: Paths, folder: Folder = None, json: Json = False) -> None:
         report = library.index(paths)
     failed = name_errors(report.errors)
     if json:
-        print(as_json({"indexed": report.indexed, "skipped": report.skipped} | failed), end="")
+        show.json({"indexed": report.indexed, "skipped": report.skipped} | failed)
     elif report.indexed or report.skipped:
         print(f"{len(report.indexed)} indexed, {len(report.skipped)} up to date, {len(report.failed)} failed")
     if report.errors:
@@ -247,7 +251,7 @@ def list_videos(folder: Folder = None, json: Json = False) -> None:
     with opened(folder, json) as library:
         entries = library.videos()
     if json:
-        print(as_json({"library": library.folder, "videos": [asdict(entry) for entry in entries]}), end="")
+        show.json({"library": library.folder, "videos": [asdict(entry) for entry in entries]})
         return
     if entries:
         rows = [
@@ -263,4 +267,7 @@ def forget(paths: Paths, folder: Folder = None, json: Json = False) -> None:
     """Erase videos' indexes from the library. The videos themselves stay."""
     with opened(folder, json) as library:
         forgotten = library.forget(paths)
-    print(as_json({"forgotten": forgotten}).rstrip() if json else f"Forgot {show.count(len(forgotten), 'video')}")
+    if json:
+        show.json({"forgotten": forgotten})
+    else:
+        print(f"Forgot {show.count(len(forgotten), 'video')}")

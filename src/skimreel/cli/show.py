@@ -4,9 +4,11 @@ import shutil
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from rich.cells import cell_len
 
+from skimreel.export.saved import as_json
 from skimreel.moments import Footage, Moment
 from skimreel.text import printable
 from skimreel.times import clock
@@ -59,13 +61,17 @@ def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
     cells = ["."] * width
     for reason, mark in MARKS.items():
         for moment in moments:
-            if moment.reason == reason and moment.video in offsets and total > 0:
+            if moment.reason == reason and moment.video in offsets:
                 first, last = ((offsets[moment.video] + time) / total * width for time in (moment.start, moment.end))
                 first = min(round(first), width - 1)
                 for cell in range(first, min(max(round(last), first + 1), width)):
                     cells[cell] = mark
     key = "  ".join(f"{mark} {reason}" for reason, mark in MARKS.items() if mark in cells)
     return f"0:00 [{''.join(cells)}] {clock(total)}  {key}"
+
+
+def json(value: dict[str, Any]) -> None:
+    print(as_json(value), end="")
 
 
 def wrote(path: Path) -> None:

@@ -50,9 +50,13 @@ class Sketch:
         """Mostly of one colour, as slides and titles are, whose content `distance` can't tell apart."""
         return bool(self._colours.max() ** 2 > 0.7)
 
+    def departure(self, other: "Sketch") -> Pixels:
+        """How far each pixel differs, flicker aside."""
+        return difference(relit(self.pixels, other.pixels), other.pixels)
+
     def changed(self, other: "Sketch") -> float:
-        """The share of the picture that differs, flicker aside."""
-        return float((difference(relit(self.pixels, other.pixels), other.pixels) > CHANGE).mean())
+        """The share of the picture that differs."""
+        return float((self.departure(other) > CHANGE).mean())
 
     def distance(self, other: "Sketch") -> float:
         """Near 0 for the same scene, though things have moved; about 1 for unrelated scenes."""

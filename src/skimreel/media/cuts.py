@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from skimreel.media.compare import SKETCH_SIZE, Sketch, difference, relit
+from skimreel.media.compare import SKETCH_SIZE, Sketch
 from skimreel.media.source import Source
 
 NEIGHBOURS = 4  # frames on each side against which a jump is judged: more than a run of repeated frames
@@ -39,7 +39,7 @@ def cuts_among(sketches: Sequence[Sketch]) -> list[int]:
 
 
 def change_between(a: Sketch, b: Sketch) -> float:
-    return float(difference(relit(b.pixels, a.pixels), a.pixels).mean())
+    return float(b.departure(a).mean())
 
 
 def find_cuts(path: Path, start: float, end: float) -> list[float]:

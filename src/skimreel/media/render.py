@@ -4,7 +4,6 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, groupby, pairwise
@@ -64,7 +63,7 @@ def render(moments: Sequence[Moment], titles: Sequence[str], path: Path, resolut
     edges = list(accumulate(totals, lambda last, total: max(last + 1, round(total * canvas.rate)), initial=0))
 
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
-        reel = Reel(container, canvas)
+        reel = Reel(container, canvas, edges[-1], listener)
         container.set_chapters(
             [
                 {"id": n, "start": first, "end": last, "time_base": 1 / canvas.rate, "metadata": {"title": title}}
@@ -72,26 +71,14 @@ def render(moments: Sequence[Moment], titles: Sequence[str], path: Path, resolut
             ]
         )
         for video, pieces in groupby(zip(moments, edges[1:], strict=True), lambda piece: piece[0].video):
-            with ExitStack() as stack:
-                pictures, sound = (
-                    stack.enter_context(Source(video, decoder_threads=0)),
-                    stack.enter_context(Source(video)),
-                )
+            with Source(video, decoder_threads=0) as pictures, Source(video) as sound:
                 fitter = Fitter(formats[video][0], canvas.size, "yuv420p")
                 for moment, edge in pieces:
                     samples = round(edge / canvas.rate * RATE) - reel.samples
-                    blocks = faded(read_sound(sound, moment.start, samples), samples)
-                    for frame in steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate):
-                        reel.add_frame(frame)
-                        while (
-                            reel.samples < reel.frames / canvas.rate * RATE
-                            and (block := next(blocks, None)) is not None
-                        ):
-                            reel.add_sound(block)
-                        if reel.frames % 15 == 0 or reel.frames == edges[-1]:
-                            listener(
-                                Progress("Rendering", float(reel.frames / canvas.rate), float(edges[-1] / canvas.rate))
-                            )
+                    reel.add(
+                        steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate),
+                        faded(read_sound(sound, moment.start, samples), samples),
+                    )
         reel.flush()
 
 
@@ -125,8 +112,12 @@ def faded(blocks: Iterator[Sound], count: int) -> Iterator[Sound]:
 class Reel:
     """The two encoders, which number what they are given."""
 
-    def __init__(self, container: av.container.OutputContainer, canvas: Canvas) -> None:
+    def __init__(
+        self, container: av.container.OutputContainer, canvas: Canvas, length: int, listener: Listener
+    ) -> None:
+        """`length` is in frames."""
         self._container, self._frame_time = container, 1 / canvas.rate
+        self._length, self._listener = length, listener
         self.frames = self.samples = 0
         container.metadata["comment"] = REEL_MARK
         # a53cc would copy the source's closed captions.
@@ -140,13 +131,23 @@ class Reel:
         encoder.thread_count = min((os.cpu_count() or 1) * 3 // 2 + 2, 16)
         self._audio = container.add_stream("aac", RATE, {"aac_coder": "fast"}, layout="stereo", bit_rate=AUDIO_BITS)
 
-    def add_frame(self, frame: av.VideoFrame) -> None:
+    def add(self, frames: Iterator[av.VideoFrame], blocks: Iterator[Sound]) -> None:
+        """A moment's pictures, with its sound kept abreast of them."""
+        for frame in frames:
+            self._add_frame(frame)
+            seconds = self.frames * self._frame_time
+            while self.samples < seconds * RATE and (block := next(blocks, None)) is not None:
+                self._add_sound(block)
+            if self.frames % 15 == 0 or self.frames == self._length:
+                self._listener(Progress("Rendering", float(seconds), float(self._length * self._frame_time)))
+
+    def _add_frame(self, frame: av.VideoFrame) -> None:
         frame.pts, frame.time_base, frame.pict_type = self.frames, self._frame_time, PictureType.NONE
         frame.duration = 1
         self.frames += 1
         self._container.mux(self._video.encode(frame))
 
-    def add_sound(self, block: Sound) -> None:
+    def _add_sound(self, block: Sound) -> None:
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.clip(-1, 1)), "fltp", "stereo")
         frame.pts, frame.time_base, frame.sample_rate = self.samples, Fraction(1, RATE), RATE
         self.samples += block.shape[1]

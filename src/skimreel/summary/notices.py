@@ -17,13 +17,12 @@ def ruled_out(wishes: Sequence[Relevance]) -> None:
             log.warning('Shots that match "%s" but seem to show something ruled out: %d.', wish.query, wish.ruled_out)
 
 
-def wishes_missed(wishes: Sequence[Relevance], moments: Sequence[Moment]) -> None:
-    unmatched = [wish.query for wish in wishes if not wish.matches.any()]
+def wishes_missed(queries: list[str], unmatched: list[str], moments: Sequence[Moment]) -> None:
     if unmatched:
-        general = ", so this is a general summary" if moments and len(unmatched) == len(wishes) else ""
+        general = ", so this is a general summary" if moments and unmatched == queries else ""
         log.warning("Nothing matches %s%s.", quoted(unmatched, "or"), general)
     named = {*unmatched, *(moment.query for moment in moments)}
-    if shared := [wish.query for wish in wishes if wish.query not in named]:
+    if shared := [query for query in queries if query not in named]:
         log.warning("What matches %s is in the summary under another wish's name.", quoted(shared, "and"))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skimreel.encoders.queries import understand
-from skimreel.store.timeline import Flags, Indexes, Timeline
+from skimreel.store.timeline import Flags, Timeline
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
 LOWEST_BAR = 5.3
@@ -51,29 +51,22 @@ def bar_for(fits: Fits, scenes: float) -> float:
     return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]), min(float(best.max(initial=0)) - BEHIND, PLAIN_FIT))
 
 
-def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
-    """The first and last shots of each run of chosen ones. `joined` says which shots may follow the one before."""
-    follows = chosen & joined & np.roll(chosen, 1)
-    return np.flatnonzero(chosen & ~follows), np.flatnonzero(chosen & ~np.roll(follows, -1))
+def relevance(timeline: Timeline, text: str, allowed: Flags, lowest_bar: bool = False) -> Relevance:
+    query = understand(text)
+    of_vectors = query.fits(*timeline.cosines(query.vectors))
+    bar = LOWEST_BAR if lowest_bar else bar_for(of_vectors, timeline.scenes)
+    of_samples = of_vectors[timeline.vector]
+    of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
+    sure = allowed & (of_shots >= bar)
+    beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
+    matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
+    return Relevance(text, of_samples, of_shots, bar, matches, int((~allowed & (of_shots >= bar)).sum()))
 
 
 def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -> tuple[list[Relevance], Flags]:
     """Each query's relevance, and the shots that are allowed: those that show nothing unwanted."""
-    allowed = np.ones(len(timeline.shots), bool)
-    if not (texts := [*queries, *unwanted]):
-        return [], allowed
-    fits = [query.fits(*timeline.cosines(query.vectors)) for query in map(understand, texts)]
-
-    def relevance(text: str, of_vectors: Fits, bar: float, allowed: Flags) -> Relevance:
-        of_samples = of_vectors[timeline.vector]
-        of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
-        sure = allowed & (of_shots >= bar)
-        beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
-        matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
-        return Relevance(text, of_samples, of_shots, bar, matches, int((~allowed & (of_shots >= bar)).sum()))
-
+    allowed = everything = np.ones(len(timeline.shots), bool)
     # The lowest bar: to show what was ruled out is worse than to lose a shot.
-    for text, of_vectors in zip(unwanted, fits[len(queries) :], strict=True):
-        allowed = allowed & ~relevance(text, of_vectors, LOWEST_BAR, np.ones_like(allowed)).matches
-    wanted = zip(queries, fits, strict=False)
-    return [relevance(text, each, bar_for(each, timeline.scenes), allowed) for text, each in wanted], allowed
+    for text in unwanted:
+        allowed = allowed & ~relevance(timeline, text, everything, lowest_bar=True).matches
+    return [relevance(timeline, text, allowed) for text in queries], allowed

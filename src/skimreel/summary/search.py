@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from skimreel.store.timeline import Flags, Timeline
-from skimreel.summary.relevance import Relevance, runs, score
+from skimreel.store.timeline import Flags, Indexes, Timeline
+from skimreel.summary.relevance import Relevance, score
 from skimreel.summary.spans import Pick
 
 LEVEL = 0.5  # weak neighbours are one moment while their fits differ by less
+
+
+def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
+    """The first and last shots of each run of chosen ones. `joined` says which shots may follow the one before."""
+    follows = chosen & joined & np.roll(chosen, 1)
+    return np.flatnonzero(chosen & ~follows), np.flatnonzero(chosen & ~np.roll(follows, -1))
 
 
 def rank(

@@ -28,9 +28,13 @@ class Selector:
         self.timeline = timeline
         # The wish with least choice goes first.
         self.wishes = sorted((wish for wish in wishes if wish.matches.any()), key=lambda wish: wish.matches.sum())
-        self.quality, self.activity = quality(timeline), activity(timeline)
-        self.context = allowed & (not only_matches)
-        self.context &= self.quality >= WATCHABLE * self.quality[allowed].max(initial=0)
+        clear = quality(timeline)
+        # Each part marks down its own dull shots in these two.
+        self.appeal = clear * activity(timeline)
+        self.worths = [
+            np.exp(np.minimum(wish.of_shots - wish.bar, 12) / 2) * (0.3 + 0.7 * clear) for wish in self.wishes
+        ]
+        self.context = allowed & (not only_matches) & (clear >= WATCHABLE * clear[allowed].max(initial=0))
         self.lean = np.ones(len(allowed))
         for wish in wishes:
             self.context &= ~wish.matches
@@ -39,21 +43,17 @@ class Selector:
 
     def picks(self, seconds: float) -> Iterator[Pick]:
         expected = max(1.0, seconds / USUAL_MOMENT)
-        parts = np.array_split(np.arange(len(self.quality)), int(np.ceil(expected / PICKS)))
+        parts = np.array_split(np.arange(len(self.appeal)), int(np.ceil(expected / PICKS)))
         ordered = (enumerate(self._part(shots, expected / len(parts))) for shots in parts if len(shots))
         return (pick for _, (_, pick) in heapq.merge(*ordered, key=lambda each: (each[1][0], each[0])))
 
     def _part(self, shots: Indexes, expected: float) -> Iterator[tuple[int, Pick]]:
-        timeline = self.timeline
-        appeal = self.quality * self.activity
-        worths = [
-            np.exp(np.minimum(wish.of_shots - wish.bar, 12) / 2) * (0.3 + 0.7 * self.quality) for wish in self.wishes
-        ]
+        timeline, appeal, worths = self.timeline, self.appeal, self.worths
         room = max(CANDIDATES // (len(self.wishes) + 1), 50)
-        matching = [
-            thin(shots[each.matches[shots]], worth, room) for each, worth in zip(self.wishes, worths, strict=True)
-        ]
-        context = thin(shots[self.context[shots]], appeal * self.lean, max(room, CANDIDATES // 2))
+        matches = (shots[wish.matches[shots]] for wish in self.wishes)
+        matching = [thin(among, worth[among], room) for among, worth in zip(matches, worths, strict=True)]
+        context = shots[self.context[shots]]
+        context = thin(context, appeal[context] * self.lean[context], max(room, CANDIDATES // 2))
         if not len(pool := np.unique(np.concatenate([context, *matching]))):
             return
 
@@ -92,7 +92,7 @@ class Selector:
                     yield MATCH, match(wish, int(pool[number]))
 
         context = context[appeal[context] >= 0.1 * appeal[context].max(initial=0)]
-        for number in coverage.best_first(np.searchsorted(pool, context), (appeal * self.lean)[context]):
+        for number in coverage.best_first(np.searchsorted(pool, context), appeal[context] * self.lean[context]):
             shot = int(pool[number])
             yield CONTEXT, Pick(shot, shot, int(samples[firsts[number]]), float(appeal[shot]), "context")
 
@@ -102,5 +102,5 @@ def thin(shots: Indexes, worth: Floats, count: int) -> Indexes:
     if len(shots) <= count:
         return shots
     stretch = np.arange(len(shots)) * count // len(shots)
-    order = np.lexsort((-worth[shots], stretch))
+    order = np.lexsort((-worth, stretch))
     return shots[order[np.searchsorted(stretch, np.arange(count))]]
