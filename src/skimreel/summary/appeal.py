@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.store.timeline import Floats, Timeline
+from skimreel.arrays import Floats
+from skimreel.store.timeline import Timeline
 
 SOME_MOTION = 0.03  # the share of the picture changing that counts as half of all that motion can add
 LOUDER = 12.0  # dB above its video's usual level at which sound adds all it can

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skimreel.arrays import level
 from skimreel.summary.spans import FLASH, LEAD, SHORTEST, Framer, Pick, Span
 
 BLINK = 1.0  # seconds; context from a shot briefer than this is only a flicker
@@ -49,15 +50,6 @@ def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
 
 def total(spans: list[Span]) -> float:
     return round(sum(span.seconds for span in spans), 3)
-
-
-def level(lengths: list[float], seconds: float) -> float:
-    """The longest that any one may be, for all to fit."""
-    for number, length in enumerate(sorted(lengths)):
-        if length * (len(lengths) - number) >= seconds:
-            return seconds / (len(lengths) - number)
-        seconds -= length
-    return math.inf
 
 
 def trim(span: Span, seconds: float, at: float) -> Span:

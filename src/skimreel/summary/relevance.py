@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from skimreel.arrays import Flags, Floats
 from skimreel.encoders.queries import understand
-from skimreel.store.timeline import Flags, Timeline
+from skimreel.store.timeline import Timeline
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
 LOWEST_BAR = 5.3
@@ -16,6 +17,7 @@ TAIL = 0.9  # how much higher it gets in e times as many scenes
 FOLLOW = 1.0  # how far below the bar the shot next to a match may be, with no cut between
 BEHIND = 5.5  # a fit this far below the best has only a part of what was asked for...
 PLAIN_FIT = 8.0  # ...unless it is this good
+LOOK_SCALE = 12  # from the cosine between two pictures to a fit
 
 Fits = NDArray[np.float32]
 
@@ -37,6 +39,11 @@ class Relevance:
 
 def score(fit: float) -> float:
     return float(1 / (1 + np.exp((LOWEST_BAR - fit) / 3)))
+
+
+def fit_for(scores: Floats) -> Floats:
+    """The inverse of `score`."""
+    return np.asarray(LOWEST_BAR + 3 * np.log(scores / (1 - scores)))
 
 
 def bar_for(fits: Fits, scenes: float) -> float:
@@ -61,6 +68,14 @@ def relevance(timeline: Timeline, text: str, allowed: Flags, lowest_bar: bool = 
     beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
     matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
     return Relevance(text, of_samples, of_shots, bar, matches, int((~allowed & (of_shots >= bar)).sum()))
+
+
+def resemblance(timeline: Timeline, name: str, vector: Fits) -> Relevance:
+    """How much each shot looks like a picture. That is never a match: other things look alike too."""
+    cosines = timeline.cosines(vector[None])[0][timeline.vector, 0]
+    of_samples = LOWEST_BAR - LOOK_SCALE * (1.001 - cosines)
+    of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
+    return Relevance(name, of_samples, of_shots, LOWEST_BAR, np.zeros(len(of_shots), bool), 0)
 
 
 def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -> tuple[list[Relevance], Flags]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from skimreel.store.timeline import Flags, Indexes, Timeline
+from skimreel.arrays import Flags, Indexes
+from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import Relevance, score
 from skimreel.summary.spans import Pick
 

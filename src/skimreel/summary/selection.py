@@ -6,8 +6,9 @@ from itertools import zip_longest
 
 import numpy as np
 
+from skimreel.arrays import Flags, Floats, Indexes
 from skimreel.encoders.concepts import dullness
-from skimreel.store.timeline import Flags, Floats, Indexes, Timeline
+from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality, ramp
 from skimreel.summary.coverage import Coverage
 from skimreel.summary.relevance import Relevance, score

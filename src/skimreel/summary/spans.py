@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skimreel.arrays import Flags
 from skimreel.moments import Moment, Reason
 from skimreel.store.records import Join
-from skimreel.store.timeline import Flags, Timeline
+from skimreel.store.timeline import Timeline
 
 SHORTEST = 2.0  # seconds, as are the rest
 LEAD = 0.75

@@ -1,0 +1,49 @@
+"""Small array tools that several parts use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Reals = NDArray[np.floating[Any]]  # float32 where there are many
+Flags = NDArray[np.bool_]
+Indexes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Arrays of one length, indexed and joined together."""
+
+    def _arrays(self) -> list[NDArray[Any]]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def __len__(self) -> int:
+        return len(self._arrays()[0])
+
+    def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
+        if isinstance(rows, slice):
+            return type(self)(*(array[rows] for array in self._arrays()))
+        numbers = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return type(self)(*(array.take(numbers, axis=0) for array in self._arrays()))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part._arrays() for part in parts), strict=True)))
+
+
+def spread(firsts: Indexes, counts: Indexes) -> Indexes:
+    """The ranges that begin at `firsts`, one after another."""
+    return np.asarray(np.arange(counts.sum()) + np.repeat(firsts - (counts.cumsum() - counts), counts))
+
+
+def level(amounts: Sequence[float], room: float) -> float:
+    """The most that any one may be, for all to fit."""
+    for number, amount in enumerate(sorted(amounts)):
+        if amount * (len(amounts) - number) >= room:
+            return room / (len(amounts) - number)
+        room -= amount
+    return math.inf

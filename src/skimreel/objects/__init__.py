@@ -1,0 +1,1 @@
+"""Find one particular object, after Sivic and Zisserman's Video Google."""
