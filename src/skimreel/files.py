@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -50,6 +51,21 @@ def resolve(path: PathLike) -> Path:
 
 def as_paths(paths: Paths) -> list[Path]:
     return [resolve(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def check_readable(path: Path) -> os.stat_result:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError(path, "not a regular file")
+        path.open("rb").close()
+    except FileNotFoundError as error:
+        raise FileError(path, "no such file") from error
+    except OSError as error:
+        raise FileError(path, f"can't be read: {error.strerror}") from error
+    if not status.st_size:
+        raise FileError(path, "the file is empty")
+    return status
 
 
 def fingerprint(path: Path) -> bytes:

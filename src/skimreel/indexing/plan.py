@@ -36,12 +36,11 @@ class Frames:
         evidence = cut_evidence(packets["size"], packets["key"])
         return cls(unit, order, packets["tick"][order], packets["size"][order], packets["key"][order], evidence[order])
 
-    def chosen(self) -> NDArray[np.intp]:
+    def chosen(self, gaps: tuple[float, float] = (USUAL_GAP, LONGEST_GAP)) -> NDArray[np.intp]:
         """The packets to decode."""
         tick = float(self.unit.time_base)
-        return self.packet[
-            choose_frames(self.ticks.astype(np.float64) * tick, self.keys, self.evidence, self.unit.end * tick)
-        ]
+        times = self.ticks.astype(np.float64) * tick
+        return self.packet[choose_frames(times, self.keys, self.evidence, self.unit.end * tick, gaps)]
 
     def between(self, after: int, until: int) -> NDArray[np.intp]:
         return np.arange(*np.searchsorted(self.ticks, [after, until], "right"))
@@ -73,23 +72,28 @@ def cut_evidence(sizes: NDArray[np.int64], keys: NDArray[np.bool_]) -> NDArray[n
 
 
 def choose_frames(
-    times: NDArray[np.float64], keys: NDArray[np.bool_], evidence: NDArray[np.float64], end: float
+    times: NDArray[np.float64],
+    keys: NDArray[np.bool_],
+    evidence: NDArray[np.float64],
+    end: float,
+    gaps: tuple[float, float] = (USUAL_GAP, LONGEST_GAP),
 ) -> NDArray[np.intp]:
     """Indexes into the sorted `times` of frames to sample, keyframes where possible."""
+    usual, longest = gaps
     key_at = np.flatnonzero(keys)
     chosen = [0]
-    while chosen[-1] + 1 < len(times) and end - times[chosen[-1]] > LONGEST_GAP:
+    while chosen[-1] + 1 < len(times) and end - times[chosen[-1]] > longest:
         last = chosen[-1]
         ahead = key_at[np.searchsorted(key_at, last, "right") :]
-        near = int(np.searchsorted(times[ahead], times[last] + USUAL_GAP, "right"))
-        if len(ahead) and times[ahead[0]] - times[last] <= LONGEST_GAP:
+        near = int(np.searchsorted(times[ahead], times[last] + usual, "right"))
+        if len(ahead) and times[ahead[0]] - times[last] <= longest:
             chosen.append(int(ahead[max(near, 1) - 1]))
             continue
         # Inside a group of pictures, every frame up to the last sample must be decoded: put that one early.
         goal = times[ahead[0]] if len(ahead) else end
-        steps = np.ceil((goal - times[last]) / LONGEST_GAP)
-        latest = np.searchsorted(times, times[last] + LONGEST_GAP, "right") - 1
-        earliest = np.searchsorted(times, goal - (steps - 1) * LONGEST_GAP)
+        steps = np.ceil((goal - times[last]) / longest)
+        latest = np.searchsorted(times, times[last] + longest, "right") - 1
+        earliest = np.searchsorted(times, goal - (steps - 1) * longest)
         even = np.searchsorted(times, times[last] + (goal - times[last]) / steps)
         chosen.append(max(last + 1, int(min(latest, earliest if steps == 2 else even))))
 

@@ -15,10 +15,10 @@ from threadpoolctl import threadpool_limits
 
 from skimreel.encoders.siglip import picture_tower
 from skimreel.errors import FileError
-from skimreel.files import fingerprint
+from skimreel.files import check_readable, fingerprint
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import Unit, read_units
-from skimreel.media.source import Source, check_readable
+from skimreel.media.source import Source
 from skimreel.progress import Listener, Progress
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
@@ -54,8 +54,11 @@ def worker_count() -> int:
 
 
 @contextmanager
-def local_workers() -> Iterator[Executor]:
-    """A thread for each core, with the libraries' own threads off: they would only compete."""
+def local_workers(given: Executor | None = None) -> Iterator[Executor]:
+    """Unless given others, a thread for each core, with the libraries' own threads off: they would only compete."""
+    if given:
+        yield given
+        return
     executor, opencv_threads = ThreadPoolExecutor(worker_count()), cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
@@ -118,7 +121,7 @@ class Indexer:
                 job, seconds = self._running.pop(future)
                 try:
                     result = future.result()
-                    check_not_rewritten(job)
+                    check_not_rewritten(job.path, job.stamp)
                     self._catalogue.add_unit(job.video, result)
                     job.damaged |= result.damaged
                 except FileError as error:
@@ -138,11 +141,11 @@ class Indexer:
             log.warning("%s: damaged or cut off; indexed what decodes, up to %s", job.path, clock(job.seconds))
 
 
-def check_not_rewritten(job: Job) -> None:
+def check_not_rewritten(path: Path, stamp: Stamp) -> None:
     """A unit is stored under the hash of packets read earlier. A file that only grows leaves those as they were."""
-    now = Stamp.of(check_readable(job.path))
-    if now.size <= job.stamp.size and now[:2] != job.stamp[:2]:
-        raise FileError(job.path, "it changed while it was being indexed; try again")
+    now = Stamp.of(check_readable(path))
+    if now.size <= stamp.size and now[:2] != stamp[:2]:
+        raise FileError(path, "it changed while it was being indexed; try again")
 
 
 def stated_seconds(path: Path) -> float:

@@ -18,9 +18,11 @@ from skimreel.media.source import Source
 WORKING_SIZE = (960, 720)  # limits on the long and short side: a subject 2% of the view still makes a usable crop
 
 
-def read_pictures(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, Picture]]:
+def read_pictures(
+    source: Source, unit: Unit, chosen: NDArray[np.intp], limits: tuple[int, int] = WORKING_SIZE
+) -> Iterator[tuple[int, Picture]]:
     """The tick and picture of each chosen packet, or of the next frame that decodes, in time order."""
-    fitter = Fitter(unit.geometry, unit.geometry.within(*WORKING_SIZE), "rgb24")
+    fitter = Fitter(unit.geometry, unit.geometry.within(*limits), "rgb24")
     owed = deque(np.unique(unit.packets["tick"][chosen]).tolist())
     for tick, frame in _decode_sparsely(source, unit, chosen):
         if not owed or tick > owed[0]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -16,6 +14,7 @@ import av
 from av.stream import Discard, Disposition
 
 from skimreel.errors import FileError
+from skimreel.files import check_readable
 from skimreel.media.picture import Geometry
 
 # Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
@@ -190,21 +189,6 @@ class Source:
                     stamps = sorted([*stamps, tick])
             while len(held) > (0 if packet is None else REORDER_DEPTH):
                 yield self.seconds(stamps.pop(0)), held.pop(0)
-
-
-def check_readable(path: Path) -> os.stat_result:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise FileError(path, "not a regular file")
-        path.open("rb").close()
-    except FileNotFoundError as error:
-        raise FileError(path, "no such file") from error
-    except OSError as error:
-        raise FileError(path, f"can't be read: {error.strerror}") from error
-    if not status.st_size:
-        raise FileError(path, "the file is empty")
-    return status
 
 
 def is_default(stream: av.stream.Stream) -> bool:

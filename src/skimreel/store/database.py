@@ -62,13 +62,32 @@ MIGRATIONS = [
         PRIMARY KEY (unit, number)
     )
     """,
+    """
+    CREATE TABLE segments (
+        name TEXT PRIMARY KEY,
+        recipe TEXT NOT NULL,
+        words INTEGER NOT NULL,
+        postings INTEGER NOT NULL,
+        frames INTEGER NOT NULL
+    );
+    CREATE TABLE unit_keyframes (
+        unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+        recipe TEXT NOT NULL,
+        segment TEXT NOT NULL REFERENCES segments ON DELETE CASCADE,
+        first_frame INTEGER NOT NULL,
+        frames INTEGER NOT NULL,
+        keyframes BLOB NOT NULL,
+        PRIMARY KEY (unit, recipe)
+    );
+    CREATE INDEX unit_keyframes_by_segment ON unit_keyframes (segment, frames)
+    """,
 ]
 
 
 @contextmanager
 def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction on a connection of its own, so that any thread or process may call."""
-    try:
+    with library_faults(folder):
         path = folder / CATALOGUE
         if not path.exists():
             # Thumbnails and file names are as private as the footage.
@@ -81,6 +100,12 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
             with connection:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
+
+
+@contextmanager
+def library_faults(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except sqlite3.DatabaseError as error:
         raise LibraryError(folder, str(error)) from error
     except OSError as error:

@@ -46,6 +46,19 @@ SAMPLE = np.dtype(
     ]
 )
 VECTOR = np.dtype([("levels", "i1", WIDTH), ("step", "<f4"), ("usual", "<f4")])
+# A frame whose regions are indexed, and the stretch that it stands for: from `start` until the next one's.
+KEYFRAME = np.dtype(
+    [
+        ("start", "<i8"),
+        ("tick", "<i8"),
+        ("join", "u1"),
+        ("width", "<u2"),  # of the picture in which regions were found, as is the next
+        ("height", "<u2"),
+        ("norm", "<f4"),  # of its word counts
+    ]
+)
+# A region's ellipse in its keyframe. objects/places.py gives the units.
+PLACE = np.dtype([("centre", "<u2", 2), ("size", "u1"), ("turn", "u1"), ("stretch", "i1", 2), ("reach", "u1")])
 
 
 @dataclass(frozen=True)

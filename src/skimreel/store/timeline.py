@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from skimreel.arrays import Flags, Floats, Indexes, spread
 from skimreel.moments import Box, Moment, Reason
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video
@@ -16,10 +17,6 @@ from skimreel.store.vectors import VectorFile, unpack
 
 SAME_SCENE = 0.75  # a cosine
 CHUNK = 256  # vectors turned to floats at a time, so that they stay in the processor's cache
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indexes = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -80,21 +77,19 @@ class Timeline:
         self, shot: int, span: tuple[float, float], sample: int, score: float, reason: Reason, query: str | None
     ) -> Moment:
         video = self.videos[self.video[shot]]
-        box: Box | None = None
-        x, y, width, height = self.samples["crop"][sample].tolist()
-        if width:
-            left, top = round(x * video.width), round(y * video.height)
-            right, bottom = round(min(1, x + width) * video.width), round(min(1, y + height) * video.height)
-            box = left, top, right - left, bottom - top
+        box = box_in(video, self.samples["crop"][sample].tolist())
         start, end = span
         at = self.time[sample] if start <= self.time[sample] < end else (start + end) / 2
         start, end, at, score = (round(float(value), 3) for value in (start, end, at, score))
         return Moment(video.path, start, end, at, score, reason, box, query)
 
 
-def spread(firsts: Indexes, counts: Indexes) -> Indexes:
-    """The ranges that begin at `firsts`, one after another."""
-    return np.asarray(np.arange(counts.sum()) + np.repeat(firsts - (counts.cumsum() - counts), counts))
+def box_in(video: Video, shares: Sequence[float]) -> Box | None:
+    """From shares of the picture to its pixels. Zeros stand for no box."""
+    x, y, width, height = shares
+    left, top = round(x * video.width), round(y * video.height)
+    right, bottom = round(min(1, x + width) * video.width), round(min(1, y + height) * video.height)
+    return (left, top, right - left, bottom - top) if width else None
 
 
 def load_timeline(folder: Path, videos: Sequence[Video]) -> Timeline:
