@@ -6,38 +6,47 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from platformdirs import user_data_path
 
 from skimreel import scope
+from skimreel.arrays import Flags
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
 from skimreel.export.target import check_target
 from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
 from skimreel.moments import Footage
+from skimreel.objects.method import Method, Preset, as_method
+from skimreel.objects.sightings import Sightings
 from skimreel.progress import Listener, Progress, ignore
 from skimreel.results import Entry, Matches, Report, Summary
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
+from skimreel.store.segments import Segments
 from skimreel.store.timeline import Timeline, load_timeline
 from skimreel.summary import notices
 from skimreel.summary.budget import fill
-from skimreel.summary.relevance import judge
+from skimreel.summary.relevance import Relevance, judge, resemblance
 from skimreel.summary.search import rank
 from skimreel.summary.selection import Selector
+from skimreel.summary.sightings import seen_relevance, with_sightings
 from skimreel.summary.spans import Framer, Span, Window, as_moment
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
+    from skimreel.finding import Finder
+    from skimreel.media.photo import Photo, PictureLike
     from skimreel.media.picture import Picture
 
 Texts = str | Iterable[str] | None
 
 LONGEST_QUERY = 1000  # characters; the model reads about the first 50 words
+LOOK_ALIKES = 100  # at most; every moment looks somewhat like any picture
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +59,20 @@ class Library:
         self._catalogue, self._listener = Catalogue(self.folder), progress
         self._last: Timeline | None = None
 
-    def index(self, paths: Paths, *, executor: Executor | None = None) -> Report:
-        """Index files and folders. A bad file is reported, and the rest go on."""
-        return self._index(as_paths(paths), executor)[0]
+    def index(
+        self,
+        paths: Paths,
+        objects: bool = False,
+        *,
+        executor: Executor | None = None,
+        preset: Preset = "default",
+    ) -> Report:
+        """Index files and folders, with `objects` for `find` as well. A bad file is reported, and the rest go on."""
+        method = as_method(preset)
+        report, videos = self._index(as_paths(paths), executor)
+        if objects:
+            report.add(*self._finder.index(videos, method, executor))
+        return report
 
     def search(
         self,
@@ -65,19 +85,43 @@ class Library:
     ) -> Matches:
         """The moments that match the text, best first; without `paths`, in the whole library."""
         queries, unwanted = as_texts([text]), as_texts(exclude)
-        if limit is not None and limit < 1:
-            raise SkimreelError(f"Bad limit {limit}: it must be 1 or more.")
+        check_limit(limit)
         timeline, errors = self._timeline(paths)
         [relevance], allowed = judge(timeline, queries, unwanted)
         notices.ruled_out([relevance])
-        picks, total = rank(timeline, relevance, allowed, limit, weak)
+        return self._ranked(timeline, relevance, allowed, limit, weak, errors)
+
+    def find(
+        self,
+        image: PictureLike,
+        box: Sequence[float] | None = None,
+        paths: Paths | None = None,
+        limit: int | None = 10,
+        *,
+        preset: Preset = "default",
+    ) -> Matches:
+        """The moments that show the very object in the picture, or in a box of it, best first."""
+        from skimreel.finding import as_moments
+        from skimreel.media.photo import read_photo
+
+        check_limit(limit)
+        method, photo = as_method(preset), read_photo(image, box)
+        timeline, errors = self._timeline(paths)
+        everything = np.ones(len(timeline.shots), bool)
+        seen, failures = self._finder.sight(timeline.videos, photo, method)
+        errors = errors + failures
+        if seen is None:
+            log.warning("These moments only look alike, and are marked weak. A box with print or pattern does better.")
+            return self._ranked(timeline, look_alikes(timeline, photo), everything, limit or LOOK_ALIKES, True, errors)
+        ranked = seen.appearances().best_first()
 
         def summarize() -> Summary:
-            spans = Framer(timeline, allowed, self._find_cuts).spans(picks)
-            return self._summary(timeline, spans, [] if relevance.matches.any() else queries, errors)
+            split, [fits] = with_sightings(timeline, [seen.during(ranked[:limit])])
+            everything = np.ones(len(split.shots), bool)
+            relevance = seen_relevance(split, photo.name, fits, everything)
+            return self._ranked(split, relevance, everything, None, False, errors).as_summary()
 
-        moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
-        return Matches(moments, total, errors, summarize)
+        return Matches(as_moments(ranked[:limit], timeline.videos, photo.name), len(ranked), errors, summarize)
 
     def summarize(
         self,
@@ -86,22 +130,31 @@ class Library:
         length: str | float | None = None,
         *,
         only_matches: bool = False,
+        like: PictureLike | Sequence[PictureLike] | None = None,
         exclude: Texts = None,
         refine: bool = True,
     ) -> Summary:
-        """What matches each query, then the other important shots. Without `refine`, no video is decoded."""
+        """What matches each query and picture, then the other important shots. Only `refine` decodes video."""
         queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
-        if only_matches and not queries:
+        photos = as_photos(like)
+        if only_matches and not queries and not photos:
             raise SkimreelError("A summary of only matches needs a query.")
         timeline, errors = self._timeline(paths)
+        sighted = [self._finder.sight(timeline.videos, photo, Method()) for photo in photos]
+        errors = errors + (sighted[-1][1] if sighted else [])
+        timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])
         wishes, allowed = judge(timeline, queries, unwanted)
+        wishes += [
+            look_alikes(timeline, photo) if seen is None else seen_relevance(timeline, photo.name, own, allowed)
+            for photo, (seen, _), own in zip(photos, sighted, fits, strict=True)
+        ]
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
         seconds = asked.of(timeline.seconds)
         picks = Selector(timeline, wishes, allowed, only_matches).picks(seconds)
         spans = fill(Framer(timeline, allowed, self._find_cuts if refine else None), picks, seconds)
         summary = self._summary(timeline, spans, unmatched, errors)
         notices.ruled_out(wishes)
-        notices.wishes_missed(queries, unmatched, summary.moments)
+        notices.wishes_missed([wish.query for wish in wishes], unmatched, summary.moments)
         if not only_matches:
             notices.length_missed(summary.seconds, seconds)
         return summary
@@ -150,6 +203,8 @@ class Library:
                 raise FileError(path, "is not in the library, so nothing was forgotten")
             forgotten += under
         self._catalogue.forget(forgotten)
+        Segments(self.folder).tidy()
+        vars(self).pop("_finder", None)  # which keeps erased files open
         return list(dict.fromkeys(forgotten))
 
     def frame(self, video: PathLike, seconds: float) -> Picture:
@@ -168,7 +223,7 @@ class Library:
     def _index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
         known = self._catalogue.videos()
         files, errors = scope.expand(paths, known)
-        report = Report(errors=errors)
+        report = Report(skipped=files, errors=errors)
 
         def stale() -> list[Path]:
             return [path for path in files if path not in known or scope.state_of(known[path]) != "indexed"]
@@ -179,13 +234,11 @@ class Library:
         if wanting and (wanting := stale()):
             from skimreel.indexing.run import Indexer, local_workers
 
-            with nullcontext(executor) if executor else local_workers() as workers:
+            with local_workers(executor) as workers:
                 jobs = Indexer(self._catalogue, workers, self._listener).run(wanting)
-            report.errors += [job.error for job in jobs if job.error]
-            report.indexed = [job.path for job in jobs if job.worked and not job.error]
+            report.add([job.path for job in jobs if job.worked], [job.error for job in jobs if job.error])
             known = self._catalogue.videos()
-        failed, indexed = set(report.failed), set(report.indexed)
-        report.skipped = [path for path in files if path not in failed and path not in indexed]
+        failed = set(report.failed)
         return report, [known[path] for path in files if path not in failed and path in known]
 
     def _timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
@@ -210,6 +263,30 @@ class Library:
             raise report.errors[-1]
         raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
 
+    @cached_property
+    def _finder(self) -> Finder:
+        from skimreel.finding import Finder
+
+        return Finder(self.folder, self._listener)
+
+    def _ranked(
+        self,
+        timeline: Timeline,
+        wish: Relevance,
+        allowed: Flags,
+        limit: int | None,
+        weak: bool,
+        errors: list[FileError],
+    ) -> Matches:
+        picks, total = rank(timeline, wish, allowed, limit, weak)
+
+        def summarize() -> Summary:
+            spans = Framer(timeline, allowed, self._find_cuts).spans(picks)
+            return self._summary(timeline, spans, [] if wish.matches.any() else [wish.query], errors)
+
+        moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
+        return Matches(moments, total, errors, summarize)
+
     def _find_cuts(self, windows: list[Window]) -> list[list[float]]:
         from skimreel.indexing.run import local_workers
         from skimreel.media.cuts import find_cuts
@@ -231,6 +308,32 @@ class Library:
 
 def originals(known: dict[Path, Video]) -> set[Path]:
     return {path for path, video in known.items() if not video.reel}
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise SkimreelError(f"Bad limit {limit}: it must be 1 or more.")
+
+
+def look_alikes(timeline: Timeline, photo: Photo) -> Relevance:
+    from skimreel.encoders.siglip import embed_picture
+
+    return resemblance(timeline, photo.name, embed_picture(photo.crop))
+
+
+def as_photos(pictures: PictureLike | Sequence[PictureLike] | None) -> list[Photo]:
+    if pictures is None:
+        return []
+    from skimreel.media.photo import read_photo
+
+    given = [pictures] if isinstance(pictures, str | os.PathLike | np.ndarray) else pictures
+    photos = [read_photo(picture) for picture in given]
+    # A moment tells its wish by name.
+    names = [photo.name for photo in photos]
+    return [
+        replace(each, name=f"{each.name} ({n})") if names.count(each.name) > 1 else each
+        for n, each in enumerate(photos, 1)
+    ]
 
 
 def as_texts(texts: Texts) -> list[str]:

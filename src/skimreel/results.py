@@ -26,6 +26,13 @@ class Report:
     def failed(self) -> list[Path]:
         return [error.path for error in self.errors]
 
+    def add(self, worked: Collection[Path], errors: list[FileError]) -> None:
+        """Note a round of work on some of the files."""
+        self.errors += errors
+        failed, indexed = set(self.failed), dict.fromkeys([*self.indexed, *worked])
+        self.indexed = [path for path in indexed if path not in failed]
+        self.skipped = [path for path in self.skipped if path not in failed and path not in indexed]
+
 
 @dataclass(frozen=True)
 class Entry:

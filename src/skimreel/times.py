@@ -42,13 +42,24 @@ def parse_length(length: str | float | None) -> Length:
         if not 0 < float(percent[1]) <= 100:
             raise SkimreelError(f"Bad length {length!r}: a share must be above 0% and at most 100%.")
         return Length(share=float(percent[1]) / 100)
-    parts = BARE.fullmatch(text) or CLOCK.fullmatch(text) or WITH_UNITS.fullmatch(text)
-    if not parts or not text:
+    if (seconds := as_seconds(text)) is None:
         raise SkimreelError(f"Bad length {length!r}: write it like 90s, 2m, 1m30s, 1:30 or 2%.")
-    seconds = sum(float(part or 0) * unit for part, unit in zip(parts.groups(), (3600, 60, 1), strict=True))
     if not SHORTEST <= seconds < math.inf:
         raise SkimreelError(f"Bad length {length!r}: it must be {SHORTEST:g} s or more.")
     return Length(seconds=seconds)
+
+
+def parse_time(time: str) -> float:
+    if (seconds := as_seconds(time.strip().lower())) is None:
+        raise SkimreelError(f"Bad time {time!r}: write it like 75, 75.5, 1:15, 1:02:15 or 1m15s.")
+    return seconds
+
+
+def as_seconds(text: str) -> float | None:
+    parts = BARE.fullmatch(text) or CLOCK.fullmatch(text) or WITH_UNITS.fullmatch(text)
+    if not parts or not text:
+        return None
+    return sum(float(part or 0) * unit for part, unit in zip(parts.groups(), (3600, 60, 1), strict=True))
 
 
 def clock(seconds: float, decimals: int = 0) -> str:

@@ -12,7 +12,8 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    from skimreel.cli.commands import ERROR, app
+    from skimreel.cli.commands import app
+    from skimreel.cli.deliver import ERROR
     from skimreel.cli.terminal import fail, notice
 
     for stream in (sys.stdout, sys.stderr):

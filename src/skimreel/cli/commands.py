@@ -5,27 +5,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from skimreel.cli import show
-from skimreel.cli.terminal import attended, fail, notice
+from skimreel.cli.deliver import ERROR, deliver, deliver_matches, name_errors
+from skimreel.cli.terminal import attended, notice
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION, RESOLUTIONS
-from skimreel.export.saved import as_object
 from skimreel.export.target import free_name
 from skimreel.files import SUFFIXES, resolve
-from skimreel.moments import Moment
 from skimreel.text import printable, quoted
-from skimreel.times import clock
+from skimreel.times import clock, parse_time
 
 if TYPE_CHECKING:
-    from skimreel import Library, Summary
+    from skimreel import Library
 
 SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
-NO_MATCH, ERROR = 1, 2
 
 app = typer.Typer(
     add_completion=False,
@@ -37,6 +35,10 @@ app = typer.Typer(
 
 # Paths are taken as text: the library names a bad one and goes on, where the parser would refuse the whole batch.
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Video files and folders.")]
+AnyPaths = Annotated[list[str] | None, Argument(metavar="[PATH...]", help="Default: the whole library.")]
+Limit = Annotated[int, Option("-n", metavar="COUNT", help="How many moments to show.")]
+Everything = Annotated[bool, Option("--all", help="Show every moment.")]
+Preset = Annotated[str, Option("--preset", metavar="NAME", help="paper: Video Google as published in 2003.")]
 Folder = Annotated[
     str | None,
     Option(
@@ -91,43 +93,6 @@ def warn_of_stray_words(paths: Sequence[str], remedy: str) -> None:
         notice(f"There is no file or folder {quoted(stray, 'or')}. If that is what to look for, stop and {remedy}.")
 
 
-def name_errors(errors: Sequence[FileError]) -> dict[str, Any]:
-    for error in errors:
-        fail(error)
-    return {"failed": [{"video": error.path, "cause": error.cause} for error in errors]}
-
-
-def exit_unless_done(moments: Sequence[Moment], errors: Sequence[FileError]) -> None:
-    if errors or not moments:
-        raise typer.Exit(ERROR if errors else NO_MATCH)
-
-
-def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> None:
-    """Show a summary and write its files."""
-    failed = name_errors(summary.errors)
-    if summary.moments and not json:
-        show.moments_table(summary.moments)
-        total = sum(each.seconds for each in summary.footage)
-        if total:
-            print(show.timeline(summary.moments, summary.footage))
-        print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
-    written = save(summary, outputs, json, force, resolution)
-    if json:
-        show.json(as_object(summary.moments, summary.footage, summary.unmatched) | written | failed)
-    exit_unless_done(summary.moments, summary.errors)
-
-
-def save(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> dict[str, Any]:
-    if not summary.moments:
-        notice("There are no moments, so nothing was written.")
-        return {"outputs": []}
-    for output in outputs:
-        written = summary.save(output, force, resolution)
-        if not json:
-            show.wrote(written)
-    return {"outputs": [resolve(output) for output in outputs]}
-
-
 @app.command()
 def demo(outputs: Outputs = None, force: Force = False, folder: Folder = None, json: Json = False) -> None:
     """Make a reel from a bundled sample."""
@@ -153,6 +118,9 @@ def summarize(
     queries: Annotated[
         list[str] | None, Option("-q", "--query", metavar="TEXT", help="Something to show. Repeatable.")
     ] = None,
+    like: Annotated[
+        list[str] | None, Option("--like", metavar="IMAGE", help="A picture of an object to show. Repeatable.")
+    ] = None,
     unwanted: Unwanted = None,
     length: Annotated[
         str | None, Option("--length", metavar="LENGTH", help="Like 90s, 2m or 2%. Default: 2%, from 30s to 5m.")
@@ -172,16 +140,16 @@ def summarize(
     with opened(folder, json) as library:
         library.check_outputs(outputs, paths, force)
         warn_of_stray_words(paths, "put it in quotes after -q")
-        summary = library.summarize(paths, queries, length, only_matches=only_matches, exclude=unwanted)
+        summary = library.summarize(paths, queries, length, only_matches=only_matches, like=like, exclude=unwanted)
         deliver(summary, outputs, json, force, resolution)
 
 
 @app.command()
 def search(
     text: Annotated[str, Argument(metavar="TEXT", help="What to look for.")],
-    paths: Annotated[list[str] | None, Argument(metavar="[PATH...]", help="Default: the whole library.")] = None,
-    limit: Annotated[int, Option("-n", metavar="COUNT", help="How many moments to show.")] = 10,
-    everything: Annotated[bool, Option("--all", help="Show every moment.")] = False,
+    paths: AnyPaths = None,
+    limit: Limit = 10,
+    everything: Everything = False,
     unwanted: Unwanted = None,
     weak: Annotated[bool, Option("--weak", help="Add moments that don't fit well enough to be matches.")] = False,
     outputs: Outputs = None,
@@ -198,24 +166,61 @@ def search(
         if outputs:
             library.check_outputs(outputs, paths or (), force)
         found = library.search(text, paths or None, None if everything else limit, weak, exclude=unwanted)
-        failed = name_errors(found.errors)
-        if not found:
-            notice(f'Nothing matches "{text}".' + ("" if weak else " --weak shows the nearest moments."))
-        elif not json:
-            show.moments_table(found)
-        if len(found) < found.total:
-            notice(f"Showing {len(found)} of {found.total} moments. --all shows every one.")
-        written = save(found.as_summary(), outputs, json, force, resolution) if found and outputs else {"outputs": []}
-    if json:
-        show.json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed)
-    exit_unless_done(found, found.errors)
+        nothing = f'Nothing matches "{text}".' + ("" if weak else " --weak shows the nearest moments.")
+        deliver_matches(found, nothing, outputs or [], json, force, resolution)
 
 
 @app.command()
-def index(paths: Paths, folder: Folder = None, json: Json = False) -> None:
+def find(
+    paths: AnyPaths = None,
+    image: Annotated[str | None, Option("--image", metavar="FILE", help="A picture of the object.")] = None,
+    video: Annotated[str | None, Option("--from", metavar="VIDEO", help="A video that shows the object...")] = None,
+    at: Annotated[str | None, Option("--at", metavar="TIME", help="...at this time, like 75 or 1:15.")] = None,
+    box: Annotated[
+        str | None, Option("--box", metavar="X,Y,W,H", help="Where it is, in pixels. Default: the whole picture.")
+    ] = None,
+    limit: Limit = 10,
+    everything: Everything = False,
+    preset: Preset = "default",
+    outputs: Outputs = None,
+    force: Force = False,
+    resolution: Resolution = DEFAULT_RESOLUTION,
+    folder: Folder = None,
+    json: Json = False,
+) -> None:
+    """List the moments that show one particular object, best first."""
+    with opened(folder, json) as library:
+        if (image is None) == (video is None) or (video is None) != (at is None):
+            raise SkimreelError("Say what to find: either --image FILE, or --from VIDEO with --at TIME.")
+        within = None if box is None else parse_box(box)
+        if outputs:
+            library.check_outputs(outputs, [*(paths or ()), *([video] if video else ())], force)
+        picture = str(image) if video is None else library.frame(video, parse_time(str(at)))
+        if video and not paths:
+            library.index(video)
+        found = library.find(picture, within, paths or None, None if everything else limit, preset=preset)
+        deliver_matches(found, "The object was not found.", outputs or [], json, force, resolution)
+
+
+def parse_box(text: str) -> list[float]:
+    try:
+        x, y, width, height = map(float, text.replace(",", " ").split())
+    except ValueError:
+        raise SkimreelError(f"Bad box {text!r}: write x, y, width and height in pixels, like 120,80,200,150.") from None
+    return [x, y, width, height]
+
+
+@app.command()
+def index(
+    paths: Paths,
+    objects: Annotated[bool, Option("--objects", help="Also index objects, for find.")] = False,
+    preset: Preset = "default",
+    folder: Folder = None,
+    json: Json = False,
+) -> None:
     """Index footage ahead of time. Other commands do it when they need to."""
     with opened(folder, json) as library:
-        report = library.index(paths)
+        report = library.index(paths, objects, preset=preset)
     failed = name_errors(report.errors)
     if json:
         show.json({"indexed": report.indexed, "skipped": report.skipped} | failed)

@@ -38,19 +38,22 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]], right: int)
         print("  ".join(cells).rstrip())
 
 
-def moments_table(moments: Sequence[Moment]) -> None:
+def moments_table(moments: Sequence[Moment], boxes: bool = False) -> None:
+    headings = ["#", "Start", "End", "Score", *(["At", "Box"] if boxes else []), "Why", "Video"]
     rows = [
-        (
-            number,
-            clock(moment.start, 1),
-            clock(moment.end, 1),
-            f"{moment.score:.2f}",
-            f"{moment.reason}: {moment.query}" if moment.query else moment.reason,
-            short(moment.video),
-        )
+        {
+            "#": number,
+            "Start": clock(moment.start, 1),
+            "End": clock(moment.end, 1),
+            "Score": f"{moment.score:.2f}",
+            "At": clock(moment.at, 2),
+            "Box": ",".join(map(str, moment.box or ())),
+            "Why": f"{moment.reason}: {moment.query}" if moment.query else moment.reason,
+            "Video": short(moment.video),
+        }
         for number, moment in enumerate(moments, 1)
     ]
-    table(("#", "Start", "End", "Score", "Why", "Video"), rows, right=4)
+    table(headings, [[row[name] for name in headings] for row in rows], right=len(headings) - 2)
 
 
 def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
