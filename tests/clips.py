@@ -87,3 +87,20 @@ def unlike(a, b):
 
 def scene_of(picture):
     return min(SCENES, key=lambda name: unlike(picture, photo(name)))
+
+
+def laid_over(backdrop, picture, corners):
+    """With the picture's corners, clockwise from the top left, at those places."""
+    height, width = picture.shape[:2]
+    flat = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    warp = cv2.getPerspectiveTransform(flat, np.float32(corners))
+    return cv2.warpPerspective(picture, warp, backdrop.shape[1::-1], backdrop.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+
+
+def poster():
+    return photo("astronaut", (640, 360))[:, 140:500].copy()
+
+
+def overlap(a, b):
+    width, height = (max(0, min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n])) for n in (0, 1))
+    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)

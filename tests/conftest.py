@@ -49,3 +49,21 @@ def embedded(monkeypatch):
     pictures, embed = [], views.embed_picture
     monkeypatch.setattr(views, "embed_picture", lambda picture: (pictures.append(picture), embed(picture))[1])
     return pictures
+
+
+@pytest.fixture(scope="session")
+def _gallery(tmp_path_factory):
+    def scene(name, corners=None):
+        backdrop = clips.photo(name, (640, 360))
+        return clips.laid_over(backdrop, clips.poster(), corners) if corners else backdrop
+
+    upright = scene("coffee", [(40, 40), (300, 40), (300, 300), (40, 300)])
+    askew = scene("rocket", [(460, 60), (590, 120), (540, 270), (400, 200)])
+    scenes = (scene("cat"), 4), (upright, 8), (scene("coins"), 12), (askew, 16), (scene("cameraman"), 20)
+    return clips.write(tmp_path_factory.mktemp("clips") / "gallery.mp4", clips.slides(*scenes), 20)
+
+
+@pytest.fixture
+def gallery(_gallery, tmp_path):
+    """A poster hangs upright from 4 to 8 s and askew from 12 to 16 s. A cat comes first, and coins between."""
+    return Path(shutil.copy(_gallery, tmp_path))

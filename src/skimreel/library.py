@@ -106,6 +106,8 @@ class Library:
 
         check_limit(limit)
         method, photo = as_method(preset), read_photo(image, box)
+        if photo.origin and paths is None:
+            self._index([photo.origin[0]])
         timeline, errors = self._timeline(paths)
         everything = np.ones(len(timeline.shots), bool)
         seen, failures = self._finder.sight(timeline.videos, photo, method)
@@ -209,9 +211,12 @@ class Library:
 
     def frame(self, video: PathLike, seconds: float) -> Picture:
         """The picture on screen at that time, as displayed: height × width × RGB."""
+        from skimreel.media.photo import Frame
         from skimreel.media.sample import read_frame
 
-        return read_frame(resolve(video), seconds)
+        frame = read_frame(resolve(video), seconds).view(Frame)
+        frame.origin = resolve(video), seconds
+        return frame
 
     def thumbnail(self, video: PathLike, seconds: float) -> bytes:
         """A small JPEG of the shot at that time."""

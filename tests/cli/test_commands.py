@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from skimreel import Library, Moment, Summary
+from skimreel.cli.commands import SAMPLE
 
 COMMAND = [sys.executable, "-m", "skimreel"]
 
@@ -166,3 +167,27 @@ def test_a_terminated_render_leaves_no_file(show, tmp_path):
 def test_a_query_without_its_quotes_is_pointed_out_first(show):
     assert 'no file or folder "cat"' in run("summarize", show, "-q", "a", "cat", "--json").stderr.splitlines()[0]
     assert "Say what to look for" in json.loads(run("search", show, "--json").stdout)["error"]
+
+
+def test_find(gallery):
+    done = run("find", "--from", gallery, "--at", "0:05", "--box", "40,40,260,260", "--json", "-o", "reel.mp4")
+    assert [moment["start"] for moment in json.loads(done.stdout)["moments"]] == [4, 12]
+    assert clips.frames_of("reel.mp4")[-1][0] == pytest.approx(8, abs=0.1)
+    assert run("find", gallery, "--from", SAMPLE, "--at", 47).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--from", "gallery.mp4", "--at", 21], "has no picture at 21 s"),
+        (["--from", "gallery.mp4", "--at", "soon"], "Bad time"),
+        (["--from", "gallery.mp4", "--at", 5, "--box", "600,0,50,50"], "reaches outside"),
+        (["--from", "gallery.mp4"], "Say what to find"),
+        (["--image", "gallery.mp4"], "not a picture"),
+        (["--image", "gallery.mp4", "--box", "1,2"], "Bad box"),
+    ],
+)
+def test_find_refuses_at_once(gallery, arguments, cause):
+    done = run("find", *arguments)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert Library().videos() == []

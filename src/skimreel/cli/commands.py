@@ -196,8 +196,6 @@ def find(
         if outputs:
             library.check_outputs(outputs, [*(paths or ()), *([video] if video else ())], force)
         picture = str(image) if video is None else library.frame(video, parse_time(str(at)))
-        if video and not paths:
-            library.index(video)
         found = library.find(picture, within, paths or None, None if everything else limit, preset=preset)
         deliver_matches(found, "The object was not found.", outputs or [], json, force, resolution)
 

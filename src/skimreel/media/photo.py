@@ -14,6 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from skimreel.errors import FileError, SkimreelError
 from skimreel.files import PathLike, check_readable, resolve
 from skimreel.moments import Box
+from skimreel.times import clock
 
 # Not all that Pillow reads: some formats start other programs.
 FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"
@@ -23,11 +24,18 @@ UNNAMED = "the picture"
 PictureLike = PathLike | NDArray[Any]
 
 
+class Frame(np.ndarray[Any, np.dtype[np.uint8]]):
+    """A video's picture that knows where it is from. A crop or a copy of it doesn't."""
+
+    origin: tuple[Path, float] | None = None
+
+
 @dataclass(frozen=True)
 class Photo:
     name: str
     picture: NDArray[np.uint8]
     box: Box  # what is looked for
+    origin: tuple[Path, float] | None  # a video and a time
 
     @property
     def crop(self) -> NDArray[np.uint8]:
@@ -39,7 +47,9 @@ def read_photo(source: PictureLike, box: Sequence[float] | None = None) -> Photo
     """Without a box, all that isn't transparent is looked for."""
     path = None if isinstance(source, np.ndarray) else resolve(source)
     image = from_array(np.asarray(source)) if path is None else from_file(path)
-    name = UNNAMED if path is None else path.name.encode(errors="replace").decode()
+    origin = source.origin if isinstance(source, Frame) else None
+    name = f"{origin[0].name} at {clock(origin[1], 1)}" if origin else path.name if path else UNNAMED
+    name = name.encode(errors="replace").decode()
     left, top, right, bottom = 0, 0, *image.size
     if image.mode.startswith(("I", "F")):  # 16 or 32 bits of grey, which `convert` would clip
         levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
@@ -49,7 +59,7 @@ def read_photo(source: PictureLike, box: Sequence[float] | None = None) -> Photo
         image.paste(layer, mask=layer)
         left, top, right, bottom = layer.getbbox() or (left, top, right, bottom)
     chosen = (left, top, right - left, bottom - top) if box is None else checked(box, image.size, name)
-    return Photo(name, np.asarray(image if image.mode == "RGB" else image.convert("RGB")), chosen)
+    return Photo(name, np.asarray(image if image.mode == "RGB" else image.convert("RGB")), chosen, origin)
 
 
 def from_array(array: NDArray[Any]) -> Image.Image:
