@@ -22,7 +22,7 @@ from skimreel.store.postings import Postings
 from skimreel.store.records import KEYFRAME, PLACE, Join
 
 MOST_REGIONS = 2700  # in a keyframe
-REGIONS_A_SECOND = 1250  # over a unit; this sets the index's size
+REGIONS_A_SECOND = 1200  # over a unit; this sets the index's size
 SHORT_CLIP = 10  # seconds; a briefer unit has the allowance of one this long
 SECOND = 1.05
 CHEAP = 32e6  # pixels a second, as in 720p at 30 frames: up to here, any frame is cheap to decode
