@@ -14,6 +14,7 @@ import props
 from common import arguments, share
 
 from skimreel import Library
+from skimreel.boxes import overlap
 from skimreel.objects.method import PRESETS, Method
 
 Hit = tuple[float, props.Box]  # a result's time and box
@@ -36,7 +37,7 @@ def average_precision(hits: list[Hit], truth: list[props.Appearance]) -> tuple[f
     """And the count of false hits. A true one has its time and box (IoU 0.5) right; repeats of one are passed over."""
     found, false, total = set(), 0, 0.0
     for at, box in hits:
-        right = {each.start for each in truth if each.holds(at) and props.overlap(box, each.box) >= 0.5}
+        right = {each.start for each in truth if each.holds(at) and overlap(box, each.box) >= 0.5}
         false += not right
         if right - found:
             found |= right
@@ -47,7 +48,7 @@ def average_precision(hits: list[Hit], truth: list[props.Appearance]) -> tuple[f
 def located(find: Find) -> str:
     pairs = list(props.viewpoints(options.data, options.work))
     best = [(find(picture, box, video)[:1], truth) for picture, box, video, truth in pairs]
-    return f"{sum(props.overlap(hit[0][1], truth) >= 0.5 for hit, truth in best if hit)} of {len(pairs)}"
+    return f"{sum(overlap(hit[0][1], truth) >= 0.5 for hit, truth in best if hit)} of {len(pairs)}"
 
 
 def planted(find: Find) -> str:

@@ -21,7 +21,6 @@ from common import SKIMREEL, arguments, run
 
 from skimreel import Library
 from skimreel.indexing.keyframes import index_objects
-from skimreel.indexing.run import local_workers
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import read_units
 from skimreel.media.source import Source
@@ -30,6 +29,7 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.postings import Postings
 from skimreel.store.records import Stamp
 from skimreel.store.segments import Segments
+from skimreel.workers import local_workers
 
 
 def indexing(label: str, video: Path, preset: str) -> None:

@@ -18,13 +18,13 @@ from common import SKIMREEL, arguments, run
 
 from skimreel import Library
 from skimreel.encoders.concepts import usual_fit
-from skimreel.indexing.run import local_workers
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import read_units
 from skimreel.media.source import Source
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
 from skimreel.store.vectors import pack, unpack
+from skimreel.workers import local_workers
 
 
 def add_hour(folder: Path, number: int, units: list[UnitIndex], time_base: Fraction) -> Path:

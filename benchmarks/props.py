@@ -34,12 +34,6 @@ def bounds(corners: np.ndarray) -> Box:
     return (*corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist())
 
 
-def overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    width, height = (max(0, min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n])) for n in (0, 1))
-    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)
-
-
 def cover_photos(data: Path, work: Path) -> Path:
     """Photo n + 1 shows from second n."""
     fit = "scale=800:600:force_original_aspect_ratio=decrease,pad=800:600:-1:-1,fps=10"

@@ -99,8 +99,3 @@ def laid_over(backdrop, picture, corners):
 
 def poster():
     return photo("astronaut", (640, 360))[:, 140:500].copy()
-
-
-def overlap(a, b):
-    width, height = (max(0, min(a[n] + a[n + 2], b[n] + b[n + 2]) - max(a[n], b[n])) for n in (0, 1))
-    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)

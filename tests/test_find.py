@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from skimreel import SkimreelError
+from skimreel.boxes import overlap
 
 UPRIGHT, ASKEW = (40, 40, 260, 260), (400, 60, 190, 210)
 
@@ -19,7 +20,7 @@ def spans(moments):
 def test_each_appearance_is_one_moment_with_its_box(library, gallery, preset):
     found = library.find(clips.poster(), paths=gallery, preset=preset)
     assert spans(found) == [(4, 8), (12, 16)]
-    assert min(clips.overlap(each.box, box) for each, box in zip(found, (UPRIGHT, ASKEW), strict=True)) > 0.9
+    assert min(overlap(each.box, box) for each, box in zip(found, (UPRIGHT, ASKEW), strict=True)) > 0.9
     assert all(each.start <= each.at < each.end and each.reason == "match" for each in found)
 
 
@@ -43,7 +44,7 @@ def test_boxes_are_in_the_displayed_picture(library, gallery):
     stored = cv2.resize(np.rot90(library.frame(gallery, 5), -1), None, fx=3, fy=3)
     clips.write("phone.mp4", lambda _: stored, 1, prepare=lambda _, video: video.set_display_rotation(90))
     [moment] = library.find(clips.poster(), paths="phone.mp4")
-    assert clips.overlap(moment.box, np.multiply(UPRIGHT, 3)) > 0.9
+    assert overlap(moment.box, np.multiply(UPRIGHT, 3)) > 0.9
 
 
 @pytest.mark.parametrize("box", [(0, 0, 320, 180), (5, 5, 1, 1), (0, 0, 320, 1)])

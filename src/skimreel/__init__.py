@@ -8,13 +8,21 @@ from skimreel.moments import Moment
 
 if TYPE_CHECKING:
     from skimreel.library import Library
+    from skimreel.objects.motion.grouping import group_tracks
     from skimreel.results import Summary
+    from skimreel.things import TrackedObject
 
-__all__ = ["FileError", "Library", "Moment", "SkimreelError", "Summary"]
+__all__ = ["FileError", "Library", "Moment", "SkimreelError", "Summary", "TrackedObject", "group_tracks"]
+_HOMES = {
+    "Library": "library",
+    "Summary": "results",
+    "TrackedObject": "things",
+    "group_tracks": "objects.motion.grouping",
+}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `skimreel --help` doesn't wait for NumPy.
-    if name in __all__:
-        return getattr(import_module("skimreel.library"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"skimreel.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'skimreel' has no attribute {name!r}")

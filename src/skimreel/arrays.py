@@ -1,7 +1,7 @@
 """Small array tools that several parts use."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Reals = NDArray[np.floating[Any]]  # float32 where there are many
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
+Map = Callable[..., Iterable[Any]]  # the built-in one, or an executor's
 
 
 @dataclass(frozen=True)

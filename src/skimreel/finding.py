@@ -1,14 +1,18 @@
 """What `Library` does to find objects: keep their index whole and mapped, and ask it."""
 
 import logging
+import os
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
+from itertools import groupby, repeat
 from pathlib import Path
 
 import numpy as np
 
 from skimreel.errors import FileError
-from skimreel.media.photo import Photo
+from skimreel.media.photo import Photo, PictureLike, read_photo
+from skimreel.media.picture import Picture
 from skimreel.moments import Moment
 from skimreel.objects.finder import sight
 from skimreel.objects.method import Method
@@ -18,9 +22,40 @@ from skimreel.progress import Listener
 from skimreel.store.keyframes import Keyframes, load_keyframes
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
-from skimreel.store.timeline import box_in
+from skimreel.store.timeline import Timeline, box_in
+from skimreel.summary.relevance import Relevance, resemblance
+from skimreel.things import TrackedObject
+from skimreel.workers import local_workers
+
+TRACKED_STEP = 0.5  # seconds
+TRACKED_SCORE = 0.5  # that of a match with just enough evidence
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A picture of an object, a tracked object, or both."""
+
+    name: str
+    photo: Photo | None = None
+    thing: TrackedObject | None = None
+    sides: Sequence[Picture] = ()
+
+
+def as_wanted(pictures: PictureLike | Sequence[PictureLike] | None) -> list[Wanted]:
+    given = [pictures] if isinstance(pictures, str | os.PathLike | np.ndarray) else pictures
+    photos = [read_photo(picture) for picture in given or ()]
+    # A moment tells its wish by name.
+    names = [photo.name for photo in photos]
+    return [Wanted(each.name + f" ({n})" * (names.count(each.name) > 1), each) for n, each in enumerate(photos, 1)]
+
+
+def look_alikes(timeline: Timeline, wanted: Wanted) -> Relevance:
+    from skimreel.encoders.siglip import embed_picture
+
+    assert wanted.photo
+    return resemblance(timeline, wanted.name, embed_picture(wanted.photo.crop))
 
 
 class Finder:
@@ -36,24 +71,46 @@ class Finder:
         if not (wanting := self._segments.wanting(videos, method.recipe)):
             return [], []
         from skimreel.indexing.objects import add_objects
-        from skimreel.indexing.run import local_workers
 
         with local_workers(executor) as workers:
             errors = add_objects(self._segments, wanting, method, workers, self._listener)
         return [video.path for video, _ in wanting], errors
 
-    def sight(self, videos: Sequence[Video], photo: Photo, method: Method) -> tuple[Sightings | None, list[FileError]]:
-        """None, with a notice, if the photo has too little texture."""
-        query = Query.of(photo.picture, photo.box, method)
-        if query.is_plain:
-            log.warning("There is too little texture in %s to tell one object from another.", photo.name)
-            return None, []
-        errors: list[FileError] = []
+    def sight(
+        self, videos: Sequence[Video], wanted: Wanted, method: Method
+    ) -> tuple[Sightings | None, list[FileError]]:
+        """None, with a notice, if there is only a photo, and that has too little texture."""
+        photo, errors = wanted.photo, list[FileError]()
+        with local_workers() as workers:
+            query = Query.of(photo.picture, photo.box, method, workers.map) if photo else None
+            sides = list(workers.map(Query.whole, wanted.sides, repeat(method)))
+        if query and query.is_plain:
+            query = None
+            if not wanted.thing:
+                log.warning("There is too little texture in %s to tell one object from another.", wanted.name)
+                return None, []
         if not self._last or self._last[0] != (videos, method.recipe, self._segments.listed()):
             errors = self.index(videos, method)[1]
             state = None if errors else (videos, method.recipe, self._segments.listed())
             self._last = state, load_keyframes(self._segments.folder, videos, method.recipe)
-        return sight(self._last[1], query, method), errors
+        with local_workers() as workers:
+            seen = sight(self._last[1], query, [side for side in sides if not side.is_plain], method, workers.map)
+        return (seen.filled(tracked(wanted.thing, videos)) if wanted.thing else seen), errors
+
+
+def tracked(thing: TrackedObject, videos: Sequence[Video]) -> Sightings:
+    """Where it was followed, which holds even for a thing with no print to know it by."""
+    rows = []
+    for number, video in enumerate(videos):
+        for step, run in groupby(thing.frames() if video.id == thing.video_id else (), lambda f: f[0] // TRACKED_STEP):
+            frames = list(run)
+            at, points = frames[len(frames) // 2]
+            start, end = next(span for span in thing.spans[::-1] if span[0] <= at)
+            box = np.divide(thing.box_around(points), [video.width, video.height] * 2)
+            rows.append([number, max(step * TRACKED_STEP, start), min((step + 1) * TRACKED_STEP, end), at, *box])
+    table = np.array(rows).reshape(-1, 8)
+    video, start, end, at = table[:, :4].T
+    return Sightings(video.astype(np.intp), start, end, at, table[:, 4:], np.full(len(table), TRACKED_SCORE))
 
 
 def as_moments(seen: Sightings, videos: Sequence[Video], name: str) -> list[Moment]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property
@@ -18,8 +18,8 @@ from skimreel import scope
 from skimreel.arrays import Flags
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
-from skimreel.export.target import check_target
-from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
+from skimreel.export.target import SUFFIXES, check_target
+from skimreel.files import PathLike, Paths, as_paths, check_readable, fingerprint, resolve
 from skimreel.moments import Footage
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
@@ -31,7 +31,7 @@ from skimreel.store.segments import Segments
 from skimreel.store.timeline import Timeline, load_timeline
 from skimreel.summary import notices
 from skimreel.summary.budget import fill
-from skimreel.summary.relevance import Relevance, judge, resemblance
+from skimreel.summary.relevance import Relevance, judge
 from skimreel.summary.search import rank
 from skimreel.summary.selection import Selector
 from skimreel.summary.sightings import seen_relevance, with_sightings
@@ -39,9 +39,10 @@ from skimreel.summary.spans import Framer, Span, Window, as_moment
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
-    from skimreel.finding import Finder
-    from skimreel.media.photo import Photo, PictureLike
+    from skimreel.finding import Finder, Wanted
+    from skimreel.media.photo import PictureLike
     from skimreel.media.picture import Picture
+    from skimreel.things import ObjectId, TrackedObject, TrackedObjects
 
 Texts = str | Iterable[str] | None
 
@@ -93,37 +94,63 @@ class Library:
 
     def find(
         self,
-        image: PictureLike,
+        image: PictureLike | None = None,
         box: Sequence[float] | None = None,
         paths: Paths | None = None,
         limit: int | None = 10,
         *,
+        object: ObjectId | None = None,
+        track: bool = True,
         preset: Preset = "default",
     ) -> Matches:
-        """The moments that show the very object in the picture, or in a box of it, best first."""
-        from skimreel.finding import as_moments
-        from skimreel.media.photo import read_photo
+        """The moments that show the very object in the picture, in a box of it, or of that id, best first."""
+        from skimreel.finding import as_moments, look_alikes
 
         check_limit(limit)
-        method, photo = as_method(preset), read_photo(image, box)
-        if photo.origin and paths is None:
-            self._index([photo.origin[0]])
+        method = as_method(preset)
+        if object is not None and image is None and box is None:
+            wanted = self._tracked(object)
+        elif object is None and image is not None:
+            wanted = self._pictured(image, box, paths, track, method)
+        else:
+            raise SkimreelError("Say what to find: either a picture, perhaps with a box, or an object.")
         timeline, errors = self._timeline(paths)
         everything = np.ones(len(timeline.shots), bool)
-        seen, failures = self._finder.sight(timeline.videos, photo, method)
+        seen, failures = self._finder.sight(timeline.videos, wanted, method)
         errors = errors + failures
         if seen is None:
             log.warning("These moments only look alike, and are marked weak. A box with print or pattern does better.")
-            return self._ranked(timeline, look_alikes(timeline, photo), everything, limit or LOOK_ALIKES, True, errors)
+            return self._ranked(timeline, look_alikes(timeline, wanted), everything, limit or LOOK_ALIKES, True, errors)
         ranked = seen.appearances().best_first()
 
         def summarize() -> Summary:
             split, [fits] = with_sightings(timeline, [seen.during(ranked[:limit])])
             everything = np.ones(len(split.shots), bool)
-            relevance = seen_relevance(split, photo.name, fits, everything)
+            relevance = seen_relevance(split, wanted.name, fits, everything)
             return self._ranked(split, relevance, everything, None, False, errors).as_summary()
 
-        return Matches(as_moments(ranked[:limit], timeline.videos, photo.name), len(ranked), errors, summarize)
+        return Matches(as_moments(ranked[:limit], timeline.videos, wanted.name), len(ranked), errors, summarize)
+
+    def objects(
+        self,
+        video: PathLike,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        limit: int | None = None,
+        on_found: Callable[[TrackedObject], None] | None = None,
+        preset: Preset = "default",
+    ) -> TrackedObjects:
+        """The things that move in a video, most significant first. `on_found` hears of each as it is tracked."""
+        from skimreel.discovery import Discovery, checked_span
+        from skimreel.things import TrackedObjects
+
+        check_limit(limit)
+        method, indexed = as_method(preset), self._video(video)
+        span, discovery = checked_span(indexed, start, end), Discovery(self.folder, indexed, method, self._listener)
+        discovery.track(span, on_found)
+        things, protected = discovery.objects(span), {indexed.path, *originals(self._catalogue.videos())}
+        return TrackedObjects(things[:limit], len(things), indexed.path, span, protected, self._listener)
 
     def summarize(
         self,
@@ -133,23 +160,38 @@ class Library:
         *,
         only_matches: bool = False,
         like: PictureLike | Sequence[PictureLike] | None = None,
+        object: ObjectId | Sequence[ObjectId] | None = None,
         exclude: Texts = None,
         refine: bool = True,
     ) -> Summary:
-        """What matches each query and picture, then the other important shots. Only `refine` decodes video."""
+        """What matches each query, picture and object, then the other important shots. Only `refine` decodes video."""
         queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
-        photos = as_photos(like)
-        if only_matches and not queries and not photos:
+        ids = (
+            []
+            if object is None
+            else object
+            if isinstance(object, Sequence) and not isinstance(object, str)
+            else [object]
+        )
+        sought = list({each.name: each for each in map(self._tracked, ids)}.values())
+        if like is not None:
+            from skimreel.finding import as_wanted
+
+            sought = as_wanted(like) + sought
+        if only_matches and not queries and not sought:
             raise SkimreelError("A summary of only matches needs a query.")
         timeline, errors = self._timeline(paths)
-        sighted = [self._finder.sight(timeline.videos, photo, Method()) for photo in photos]
+        sighted = [self._finder.sight(timeline.videos, each, Method()) for each in sought]
         errors = errors + (sighted[-1][1] if sighted else [])
         timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])
         wishes, allowed = judge(timeline, queries, unwanted)
-        wishes += [
-            look_alikes(timeline, photo) if seen is None else seen_relevance(timeline, photo.name, own, allowed)
-            for photo, (seen, _), own in zip(photos, sighted, fits, strict=True)
-        ]
+        for wanted, (seen, _), own in zip(sought, sighted, fits, strict=True):
+            from skimreel.finding import look_alikes
+
+            plain = seen is None
+            wishes.append(
+                look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed)
+            )
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
         seconds = asked.of(timeline.seconds)
         picks = Selector(timeline, wishes, allowed, only_matches).picks(seconds)
@@ -170,14 +212,16 @@ class Library:
         footage = [replace(each, video=now.get(each.video, each.video)) for each in saved.footage]
         return Summary(moments, footage, saved.unmatched, [], originals(known), self._listener)
 
-    def check_outputs(self, outputs: Sequence[Path], paths: Paths = (), force: bool = False) -> None:
+    def check_outputs(
+        self, outputs: Sequence[Path], paths: Paths = (), force: bool = False, suffixes: Sequence[str] = SUFFIXES
+    ) -> None:
         """Raise now if a summary of `paths` could not be saved under those names."""
         known = self._catalogue.videos()
         sources = (
             {*originals(known), *scope.expand(as_paths(paths), known)[0]} if any(map(os.path.lexists, outputs)) else ()
         )
         for number, output in enumerate(outputs):
-            check_target(output, sources, force)
+            check_target(output, sources, force, suffixes)
             if resolve(output) in map(resolve, outputs[:number]):
                 raise FileError(output, "is named twice as an output")
 
@@ -220,7 +264,7 @@ class Library:
 
     def thumbnail(self, video: PathLike, seconds: float) -> bytes:
         """A small JPEG of the shot at that time."""
-        indexed = self._timeline(video)[0].videos[0]
+        indexed = self._video(video)
         if not 0 <= seconds <= indexed.seconds:
             raise FileError(indexed.path, f"has no picture at {seconds:g} s")
         return self._catalogue.thumbnail(indexed, seconds)
@@ -237,7 +281,8 @@ class Library:
             scope.follow_moves(self._catalogue, wanting)
             known = self._catalogue.videos()
         if wanting and (wanting := stale()):
-            from skimreel.indexing.run import Indexer, local_workers
+            from skimreel.indexing.run import Indexer
+            from skimreel.workers import local_workers
 
             with local_workers(executor) as workers:
                 jobs = Indexer(self._catalogue, workers, self._listener).run(wanting)
@@ -268,6 +313,35 @@ class Library:
             raise report.errors[-1]
         raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
 
+    def _video(self, path: PathLike) -> Video:
+        check_readable(resolve(path))
+        return self._timeline(path)[0].videos[0]
+
+    def _tracked(self, number: ObjectId) -> Wanted:
+        from skimreel.discovery import look_up
+        from skimreel.finding import Wanted
+
+        thing, sides = look_up(self.folder, self._catalogue.videos().values(), number, self._listener)
+        return Wanted(f"object {thing.id}", None, thing, sides)
+
+    def _pictured(
+        self, image: PictureLike, box: Sequence[float] | None, paths: Paths | None, track: bool, method: Method
+    ) -> Wanted:
+        from skimreel.finding import Wanted
+        from skimreel.media.photo import read_photo
+
+        photo = read_photo(image, box)
+        if photo.origin and paths is None:
+            self._index([photo.origin[0]])
+        if photo.origin and box is not None and track:
+            from skimreel.discovery import Discovery
+
+            discovery = Discovery(self.folder, self._video(photo.origin[0]), method, self._listener)
+            if thing := discovery.under(photo.origin[1], photo.box):
+                log.warning("The box lies on object %d (%s?), so all its sides are looked for.", thing.id, thing.name)
+                return Wanted(photo.name, photo, thing, discovery.sides(thing))
+        return Wanted(photo.name, photo)
+
     @cached_property
     def _finder(self) -> Finder:
         from skimreel.finding import Finder
@@ -293,8 +367,8 @@ class Library:
         return Matches(moments, total, errors, summarize)
 
     def _find_cuts(self, windows: list[Window]) -> list[list[float]]:
-        from skimreel.indexing.run import local_workers
         from skimreel.media.cuts import find_cuts
+        from skimreel.workers import local_workers
 
         found, done, total = [], 0.0, sum(end - start for _, start, end in windows)
         with local_workers() as workers:
@@ -318,27 +392,6 @@ def originals(known: dict[Path, Video]) -> set[Path]:
 def check_limit(limit: int | None) -> None:
     if limit is not None and limit < 1:
         raise SkimreelError(f"Bad limit {limit}: it must be 1 or more.")
-
-
-def look_alikes(timeline: Timeline, photo: Photo) -> Relevance:
-    from skimreel.encoders.siglip import embed_picture
-
-    return resemblance(timeline, photo.name, embed_picture(photo.crop))
-
-
-def as_photos(pictures: PictureLike | Sequence[PictureLike] | None) -> list[Photo]:
-    if pictures is None:
-        return []
-    from skimreel.media.photo import read_photo
-
-    given = [pictures] if isinstance(pictures, str | os.PathLike | np.ndarray) else pictures
-    photos = [read_photo(picture) for picture in given]
-    # A moment tells its wish by name.
-    names = [photo.name for photo in photos]
-    return [
-        replace(each, name=f"{each.name} ({n})") if names.count(each.name) > 1 else each
-        for n, each in enumerate(photos, 1)
-    ]
 
 
 def as_texts(texts: Texts) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
-    task: str  # "Indexing", "Indexing objects", "Finding cuts" or "Rendering"
+    task: str  # "Indexing", "Indexing objects", "Tracking", "Matching objects", "Finding cuts" or "Rendering"
     done: float  # seconds of video, as is the next
     total: float
 

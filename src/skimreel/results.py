@@ -1,6 +1,5 @@
 """What the library's calls return."""
 
-import os
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from skimreel.errors import FileError
 from skimreel.export.reel import DEFAULT_RESOLUTION, write_reel
 from skimreel.export.saved import as_json, as_object
-from skimreel.export.target import writing
+from skimreel.export.target import as_target, writing
 from skimreel.files import PathLike
 from skimreel.moments import Footage, Moment
 from skimreel.progress import Listener, ignore
@@ -62,7 +61,7 @@ class Summary:
 
     def save(self, path: PathLike, force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
         """Write a reel (.mp4) or the moments (.json). `force` replaces a file, but never a source video."""
-        target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises at an unknown ~name)
+        target = as_target(path)
         sources = {*self.protected, *(each.video for each in self.footage), *(each.video for each in self.moments)}
         with writing(target, sources, force) as scratch:
             if target.suffix.lower() == ".json":

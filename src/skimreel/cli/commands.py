@@ -1,27 +1,38 @@
 """The commands and their options."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from skimreel.cli import show
 from skimreel.cli.deliver import ERROR, deliver, deliver_matches, name_errors
-from skimreel.cli.terminal import attended, notice
+from skimreel.cli.objects import find, objects
+from skimreel.cli.options import (
+    AnyPaths,
+    Everything,
+    Folder,
+    Force,
+    Json,
+    Limit,
+    Outputs,
+    Paths,
+    Preset,
+    Resolution,
+    Unwanted,
+    opened,
+)
+from skimreel.cli.terminal import notice
 from skimreel.errors import FileError, SkimreelError
-from skimreel.export.reel import DEFAULT_RESOLUTION, RESOLUTIONS
+from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import free_name
 from skimreel.files import SUFFIXES, resolve
 from skimreel.text import printable, quoted
-from skimreel.times import clock, parse_time
-
-if TYPE_CHECKING:
-    from skimreel import Library
+from skimreel.times import clock
 
 SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
 
@@ -32,31 +43,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-# Paths are taken as text: the library names a bad one and goes on, where the parser would refuse the whole batch.
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Video files and folders.")]
-AnyPaths = Annotated[list[str] | None, Argument(metavar="[PATH...]", help="Default: the whole library.")]
-Limit = Annotated[int, Option("-n", metavar="COUNT", help="How many moments to show.")]
-Everything = Annotated[bool, Option("--all", help="Show every moment.")]
-Preset = Annotated[str, Option("--preset", metavar="NAME", help="paper: Video Google as published in 2003.")]
-Folder = Annotated[
-    str | None,
-    Option(
-        "--library", metavar="FOLDER", help="Where indexes are kept. Default: SKIMREEL_LIBRARY, or your data folder."
-    ),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Outputs = Annotated[
-    list[Path] | None,
-    Option(
-        "-o", "--output", metavar="FILE", readable=False, help="Write a reel (.mp4) or moments (.json). Repeatable."
-    ),
-]
-Force = Annotated[bool, Option("--force", help="Replace an output that exists. Never a source video.")]
-Unwanted = Annotated[list[str] | None, Option("--not", metavar="TEXT", help="Leave out shots of this. Repeatable.")]
-Resolution = Annotated[
-    int, Option(min=RESOLUTIONS[0], max=RESOLUTIONS[-1], metavar="LINES", help="The reel's short side, at most.")
-]
 
 
 def show_version(asked: bool) -> None:
@@ -72,19 +58,6 @@ def options(
     _: Annotated[bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")] = False,
 ) -> None:
     """Turn hours of video into the minutes you asked for."""
-
-
-@contextmanager
-def opened(folder: str | None, json: bool) -> Iterator["Library"]:
-    from skimreel import Library
-
-    try:
-        with attended() as listener:
-            yield Library(folder, progress=listener)
-    except SkimreelError as error:
-        if json:
-            show.json({"error": str(error)})
-        raise
 
 
 def warn_of_stray_words(paths: Sequence[str], remedy: str) -> None:
@@ -121,6 +94,9 @@ def summarize(
     like: Annotated[
         list[str] | None, Option("--like", metavar="IMAGE", help="A picture of an object to show. Repeatable.")
     ] = None,
+    ids: Annotated[
+        list[str] | None, Option("--object", metavar="ID", help="An object that `objects` listed. Repeatable.")
+    ] = None,
     unwanted: Unwanted = None,
     length: Annotated[
         str | None, Option("--length", metavar="LENGTH", help="Like 90s, 2m or 2%. Default: 2%, from 30s to 5m.")
@@ -140,7 +116,9 @@ def summarize(
     with opened(folder, json) as library:
         library.check_outputs(outputs, paths, force)
         warn_of_stray_words(paths, "put it in quotes after -q")
-        summary = library.summarize(paths, queries, length, only_matches=only_matches, like=like, exclude=unwanted)
+        summary = library.summarize(
+            paths, queries, length, only_matches=only_matches, like=like, object=ids, exclude=unwanted
+        )
         deliver(summary, outputs, json, force, resolution)
 
 
@@ -170,42 +148,8 @@ def search(
         deliver_matches(found, nothing, outputs or [], json, force, resolution)
 
 
-@app.command()
-def find(
-    paths: AnyPaths = None,
-    image: Annotated[str | None, Option("--image", metavar="FILE", help="A picture of the object.")] = None,
-    video: Annotated[str | None, Option("--from", metavar="VIDEO", help="A video that shows the object...")] = None,
-    at: Annotated[str | None, Option("--at", metavar="TIME", help="...at this time, like 75 or 1:15.")] = None,
-    box: Annotated[
-        str | None, Option("--box", metavar="X,Y,W,H", help="Where it is, in pixels. Default: the whole picture.")
-    ] = None,
-    limit: Limit = 10,
-    everything: Everything = False,
-    preset: Preset = "default",
-    outputs: Outputs = None,
-    force: Force = False,
-    resolution: Resolution = DEFAULT_RESOLUTION,
-    folder: Folder = None,
-    json: Json = False,
-) -> None:
-    """List the moments that show one particular object, best first."""
-    with opened(folder, json) as library:
-        if (image is None) == (video is None) or (video is None) != (at is None):
-            raise SkimreelError("Say what to find: either --image FILE, or --from VIDEO with --at TIME.")
-        within = None if box is None else parse_box(box)
-        if outputs:
-            library.check_outputs(outputs, [*(paths or ()), *([video] if video else ())], force)
-        picture = str(image) if video is None else library.frame(video, parse_time(str(at)))
-        found = library.find(picture, within, paths or None, None if everything else limit, preset=preset)
-        deliver_matches(found, "The object was not found.", outputs or [], json, force, resolution)
-
-
-def parse_box(text: str) -> list[float]:
-    try:
-        x, y, width, height = map(float, text.replace(",", " ").split())
-    except ValueError:
-        raise SkimreelError(f"Bad box {text!r}: write x, y, width and height in pixels, like 120,80,200,150.") from None
-    return [x, y, width, height]
+app.command()(find)
+app.command()(objects)
 
 
 @app.command()

@@ -1,10 +1,11 @@
 """Results, on stdout."""
 
 import shutil
+from base64 import b64encode
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
@@ -12,6 +13,9 @@ from skimreel.export.saved import as_json
 from skimreel.moments import Footage, Moment
 from skimreel.text import printable
 from skimreel.times import clock
+
+if TYPE_CHECKING:
+    from skimreel.things import TrackedObject
 
 MARKS = {"context": "=", "weak": "?", "match": "#"}  # later ones cover earlier ones
 
@@ -54,6 +58,21 @@ def moments_table(moments: Sequence[Moment], boxes: bool = False) -> None:
         for number, moment in enumerate(moments, 1)
     ]
     table(headings, [[row[name] for name in headings] for row in rows], right=len(headings) - 2)
+
+
+def objects_table(things: Sequence["TrackedObject"]) -> None:
+    rows = [
+        (each.id, clock(each.spans[0][0], 1), clock(each.spans[-1][1], 1), f"{each.seconds:.1f}", each.shots, each.name)
+        for each in things
+    ]
+    table(("Id", "First", "Last", "Seconds", "Shots", "Perhaps"), rows, right=5)
+
+
+def object_fields(thing: "TrackedObject") -> dict[str, Any]:
+    fields = {
+        name: getattr(thing, name) for name in ("id", "ids", "video", "name", "score", "seconds", "shots", "spans")
+    }
+    return fields | {"thumbnail": b64encode(thing.thumbnail).decode(), "boxes": thing.boxes}
 
 
 def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 CONCEPTS = Path(__file__).with_name("concepts.txt")
 BANK = Path(__file__).with_name("concepts.npy")
+THINGS = "People", "Animals", "Things", "Food", "Vehicles"
+SCENES = "traffic", "a parked car", "a dashboard", "the inside of a car", "a car crash"
+PLAIN = "a child", "a baby", "a crowd", "a hand", "feet"
 LOGIT_SCALE = 112.67  # the model's own, from cosines to log odds
 SOFTNESS = 3.0  # above 1, so that one good description of a picture doesn't crowd out its other contents
 
@@ -27,6 +30,16 @@ def bank() -> Vectors:
 def usual_fit(pictures: Vectors) -> Vectors:
     """For each picture, a soft maximum of the concepts' log odds."""
     return np.asarray(SOFTNESS * np.log(np.exp(pictures @ bank().T * (LOGIT_SCALE / SOFTNESS)).mean(axis=1)))
+
+
+def name_of(picture: Vectors) -> str:
+    """The concept that fits it best, among the things that move. It doesn't guess at a person's trade or sex."""
+    text = CONCEPTS.read_text("utf-8")
+    people, *others = (read_concepts(text.partition(f"# {title}\n")[2].partition("#")[0]) for title in THINGS)
+    names = {name: name for section in others for name in section if name not in SCENES}
+    names |= {name: name if name in PLAIN else "a person" for name in people}
+    fits = dict(zip(read_concepts(text), bank() @ picture, strict=True))
+    return names[max(names, key=lambda name: fits[name])]
 
 
 def dullness(pictures: Vectors) -> Vectors:

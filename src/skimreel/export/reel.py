@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skimreel.errors import SkimreelError
 from skimreel.moments import Moment
 from skimreel.progress import Listener
 from skimreel.text import printable
 
+if TYPE_CHECKING:
+    from skimreel.media.render import Paint
+
 DEFAULT_RESOLUTION = 1080
 RESOLUTIONS = range(144, 4321)
 
 
-def write_reel(moments: Sequence[Moment], path: Path, resolution: int, listener: Listener) -> None:
+def write_reel(
+    moments: Sequence[Moment], path: Path, resolution: int, listener: Listener, paint: "Paint | None" = None
+) -> None:
     from skimreel.media.render import render
 
     if not moments:
@@ -24,4 +30,4 @@ def write_reel(moments: Sequence[Moment], path: Path, resolution: int, listener:
         f"{number}. {printable(moment.query or moment.reason.capitalize())[:60]}"
         for number, moment in enumerate(moments, 1)
     ]
-    render(moments, titles, path, resolution, listener)
+    render(moments, titles, path, resolution, listener, paint)

@@ -2,16 +2,21 @@
 
 import os
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from skimreel.errors import FileError
+from skimreel.files import PathLike
 
 SUFFIXES = (".mp4", ".json")
 
 
-def check_target(path: Path, sources: Collection[Path], force: bool) -> None:
+def as_target(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises at an unknown ~name)
+
+
+def check_target(path: Path, sources: Collection[Path], force: bool, suffixes: Sequence[str] = SUFFIXES) -> None:
     """Raise now what writing would raise later."""
     with as_file_error(path):
         if path.is_dir():
@@ -22,8 +27,8 @@ def check_target(path: Path, sources: Collection[Path], force: bool) -> None:
                 with suppress(OSError):
                     if os.path.samestat(status, source.stat()):
                         raise FileError(path, "is a source video, and those are never overwritten")
-        if path.suffix.lower() not in SUFFIXES:
-            raise FileError(path, f"can't write this kind of file; end the name in {' or '.join(SUFFIXES)}")
+        if path.suffix.lower() not in suffixes:
+            raise FileError(path, f"can't write this kind of file; end the name in {' or '.join(suffixes)}")
         if os.path.lexists(path) and not force:
             raise FileError(path, "already exists; choose another name, or replace it with --force")
         if not path.parent.is_dir():
@@ -32,16 +37,16 @@ def check_target(path: Path, sources: Collection[Path], force: bool) -> None:
 
 
 @contextmanager
-def writing(path: Path, sources: Collection[Path], force: bool) -> Iterator[Path]:
+def writing(path: Path, sources: Collection[Path], force: bool, suffixes: Sequence[str] = SUFFIXES) -> Iterator[Path]:
     """A scratch file, which takes the name if the block succeeds."""
-    check_target(path, sources, force)
+    check_target(path, sources, force, suffixes)
     with as_file_error(path):
         scratch = scratch_beside(path)
         try:
             yield scratch
             with scratch.open("r+b") as file:
                 os.fsync(file.fileno())
-            check_target(path, sources, force)  # rendering is slow, and the name may have been taken since
+            check_target(path, sources, force, suffixes)  # rendering is slow, and the name may have been taken since
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)

@@ -8,13 +8,14 @@ from typing import Any
 
 from skimreel.errors import FileError
 from skimreel.indexing.keyframes import index_objects
-from skimreel.indexing.run import check_not_rewritten, worker_count
+from skimreel.indexing.run import check_not_rewritten
 from skimreel.media.packets import Unit, read_units
 from skimreel.media.source import Source
 from skimreel.objects.method import Method
 from skimreel.progress import Listener, Progress
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
+from skimreel.workers import worker_count
 
 TASK = "Indexing objects"
 

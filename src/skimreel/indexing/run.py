@@ -1,17 +1,12 @@
 """Index files: read their packets here, hand units to workers, and store each result as it comes."""
 
 import logging
-import os
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
-import psutil
 import xxhash
-from threadpoolctl import threadpool_limits
 
 from skimreel.encoders.siglip import picture_tower
 from skimreel.errors import FileError
@@ -23,8 +18,7 @@ from skimreel.progress import Listener, Progress
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
 from skimreel.times import clock
-
-MOST_WORKERS = 6  # each holds about 100 MB for 1080p
+from skimreel.workers import worker_count
 
 log = logging.getLogger(__name__)
 
@@ -45,28 +39,6 @@ class Job:
     worked: bool = False
     damaged: bool = False
     error: FileError | None = None
-
-
-def worker_count() -> int:
-    process = psutil.Process()
-    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
-    return min(allowed or 1, MOST_WORKERS)
-
-
-@contextmanager
-def local_workers(given: Executor | None = None) -> Iterator[Executor]:
-    """Unless given others, a thread for each core, with the libraries' own threads off: they would only compete."""
-    if given:
-        yield given
-        return
-    executor, opencv_threads = ThreadPoolExecutor(worker_count()), cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1):
-            yield executor
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
-        cv2.setNumThreads(opencv_threads)
 
 
 class Indexer:

@@ -81,7 +81,3 @@ def appearance(small: Pixels) -> tuple[float, float, float]:
     )
     light = cv2.blur(small, (5, 5)).max()
     return float((sharp - soft) / (sharp + 1)), float(light), float(grey.std())
-
-
-def jpeg(small: Pixels) -> bytes:
-    return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()

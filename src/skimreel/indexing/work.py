@@ -11,6 +11,7 @@ from skimreel.indexing import shots
 from skimreel.indexing.plan import Frames
 from skimreel.indexing.shots import Look
 from skimreel.indexing.views import Views
+from skimreel.media.jpeg import jpeg
 from skimreel.media.packets import Unit
 from skimreel.media.sample import read_pictures
 from skimreel.media.sound import read_loudness
@@ -38,7 +39,7 @@ def index_unit(unit: Unit) -> UnitIndex:
                 # Shots that share their vectors share their thumbnail.
                 if (key := tuple(view.number for _, view in seen[best])) not in thumbnails:
                     small = shots.thumbnail(looks[best].picture)
-                    thumbnails[key] = len(thumbnails), shots.jpeg(small), shots.appearance(small)
+                    thumbnails[key] = len(thumbnails), jpeg(small), shots.appearance(small)
                 thumbnail, _, appearance = thumbnails[key]
                 sound = powers[(heard >= source.seconds(start)) & (heard < source.seconds(stop))]
                 measures = thumbnail, shots.motion(looks, shot), shots.loudness(sound), *appearance
@@ -65,7 +66,7 @@ def index_unit(unit: Unit) -> UnitIndex:
         np.array(shot_rows, SHOT),
         np.array(sample_rows, SAMPLE),
         pack(vectors, usual_fit(vectors)),
-        [jpeg for _, jpeg, _ in thumbnails.values()],
+        [data for _, data, _ in thumbnails.values()],
         damaged,
     )
 

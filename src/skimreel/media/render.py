@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, groupby, pairwise
@@ -14,7 +14,7 @@ import numpy as np
 from av.video.frame import PictureType
 
 from skimreel.errors import FileError
-from skimreel.media.picture import Fitter, Geometry
+from skimreel.media.picture import Fitter, Geometry, Picture
 from skimreel.media.sound import RATE, Sound, read_sound
 from skimreel.media.source import REEL_MARK, Source
 from skimreel.moments import Moment
@@ -27,6 +27,8 @@ FADE = RATE // 25  # samples
 SLOWEST, FASTEST = 23.9, 60.1  # frames a second
 OVERRUN = 1.0  # seconds by which a moment may outlast its video
 BT709, LIMITED_RANGE = 1, 1
+
+Paint = Callable[[Picture, float, float], None]  # draws on a frame, given its time and its size over the source's
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,14 @@ def choose_canvas(formats: Sequence[tuple[Geometry, Fraction, float]], resolutio
     return Canvas(size, rate.limit_denominator(1001))
 
 
-def render(moments: Sequence[Moment], titles: Sequence[str], path: Path, resolution: int, listener: Listener) -> None:
+def render(
+    moments: Sequence[Moment],
+    titles: Sequence[str],
+    path: Path,
+    resolution: int,
+    listener: Listener,
+    paint: Paint | None = None,
+) -> None:
     formats = {}
     for video, end in {moment.video: moment.end for moment in sorted(moments, key=lambda each: each.end)}.items():
         with Source(video) as source:
@@ -72,18 +81,18 @@ def render(moments: Sequence[Moment], titles: Sequence[str], path: Path, resolut
         )
         for video, pieces in groupby(zip(moments, edges[1:], strict=True), lambda piece: piece[0].video):
             with Source(video, decoder_threads=0) as pictures, Source(video) as sound:
-                fitter = Fitter(formats[video][0], canvas.size, "yuv420p")
+                fitter = Fitter(formats[video][0], canvas.size, "rgb24" if paint else "yuv420p")
                 for moment, edge in pieces:
                     samples = round(edge / canvas.rate * RATE) - reel.samples
                     reel.add(
-                        steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate),
+                        steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate, paint),
                         faded(read_sound(sound, moment.start, samples), samples),
                     )
         reel.flush()
 
 
 def steady_frames(
-    source: Source, fitter: Fitter, moment: Moment, count: int, rate: Fraction
+    source: Source, fitter: Fitter, moment: Moment, count: int, rate: Fraction, paint: Paint | None
 ) -> Iterator[av.VideoFrame]:
     """Exactly `count` frames at the rate, each the source's nearest and none from beyond the moment."""
     frames = source.frames(moment.start, moment.end)
@@ -92,12 +101,18 @@ def steady_frames(
     for number in range(count):
         due, latest = moment.start + (number + 0.49) / rate, None
         while upcoming and (upcoming[0] <= due or not (fitted or latest)):
-            latest, upcoming = upcoming[1], next(frames, None)
+            latest, upcoming = upcoming, next(frames, None)
         if latest:
-            fitted = fitter.fit(latest)
+            fitted = painted(fitter, *latest, paint) if paint else fitter.fit(latest[1])
         if not fitted:
             raise FileError(source.path, f"has no picture at {clock(due)}, where a moment lies")
         yield fitted
+
+
+def painted(fitter: Fitter, time: float, frame: av.VideoFrame, paint: Paint) -> av.VideoFrame:
+    paint(picture := fitter.picture(frame), time, fitter.size[0] / fitter.geometry.width)
+    frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+    return frame.reformat(format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
 
 
 def faded(blocks: Iterator[Sound], count: int) -> Iterator[Sound]:

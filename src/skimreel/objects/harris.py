@@ -82,8 +82,8 @@ def adapt_shapes(pyramid: Pyramid, centre: Reals, shape: Reals) -> Reals:
     return shape
 
 
-def harris_affine(pyramid: Pyramid, count: int) -> Regions:
-    """At most `count` regions, strongest first."""
+def harris_corners(pyramid: Pyramid) -> Regions:
+    """Of every level, as circles, strongest first."""
     found = []
     for number, level in enumerate(pyramid.levels):
         centre, strength = corners(level)
@@ -91,7 +91,12 @@ def harris_affine(pyramid: Pyramid, count: int) -> Regions:
         kind = np.full(len(centre), Kind.CORNER, np.uint8)
         found.append(Regions((centre + 0.5) * STEP**number - 0.5, shape, kind, strength * COARSE_BONUS**number))
     regions = Regions.joined(found)
-    regions = regions[np.argsort(-regions.strength, kind="stable")[: round(1.2 * count)]]
+    return regions[np.argsort(-regions.strength, kind="stable")]
+
+
+def harris_affine(pyramid: Pyramid, count: int) -> Regions:
+    """At most `count` regions, strongest first."""
+    regions = harris_corners(pyramid)[: round(1.2 * count)]
     shape = adapt_shapes(pyramid, regions.centre, select_scales(pyramid, regions.centre, regions.shape))
     regions = Regions(regions.centre, shape, regions.kind, regions.strength)
     return without_twins(regions[elongation(shape) <= MOST_ELONGATED])[:count]

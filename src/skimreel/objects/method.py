@@ -6,6 +6,7 @@ from skimreel.errors import SkimreelError
 
 VOCABULARY = 1  # tools/make_vocabulary.py makes its file; other words need a new number
 DETECTOR = 1  # raise it with any change to keyframes, regions or descriptors that should redo indexes
+TRACKER = 1  # likewise, for tracking and grouping
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,10 @@ class Method:
     # In indexing:
     every_second: bool = False  # whatever it costs to decode, and however little has changed
     stability: bool = False
+    # In tracking:
+    detect_every: int = 6  # frames
+    flow: bool = True
+    repair: bool = True
     # In a query:
     stop_list: tuple[float, float] = (0.0, 0.0)  # the shares of commonest and of rarest words that are left out
     far_views: bool = True
@@ -20,12 +25,18 @@ class Method:
     hamming: bool = True
     burstiness: bool = True
     consistency: bool = True
-    expansion: bool = True
+    expansion: bool = False
 
     @property
     def recipe(self) -> str:
         """Names all that stored postings depend on."""
         return f"words-{VOCABULARY}_regions-{DETECTOR}{'_dense' * self.every_second}{'_stable' * self.stability}"
+
+    @property
+    def tracking_recipe(self) -> str:
+        """Names all that stored objects depend on."""
+        stages = f"every-{self.detect_every}{'_flow' * self.flow}{'_repair' * self.repair}"
+        return f"words-{VOCABULARY}_regions-{DETECTOR}_tracks-{TRACKER}_{stages}"
 
 
 PRESETS = {
@@ -33,13 +44,13 @@ PRESETS = {
     "paper": Method(
         every_second=True,
         stability=True,
+        detect_every=1,
+        flow=False,
         stop_list=(0.05, 0.10),
         far_views=False,
         words_tried=1,
         hamming=False,
         burstiness=False,
-        consistency=True,
-        expansion=False,
     ),
 }
 

@@ -15,9 +15,9 @@ REACH = 5.0  # the described ellipse's size, in standard deviations of the blob
 MOST_ELONGATED = 7.0
 
 
-def mser_ellipses(grey: NDArray[Any], count: int) -> Regions:
+def mser_ellipses(grey: NDArray[Any], count: int, most_pixels: int = MOST_PIXELS) -> Regions:
     """At most `count` regions. The most compact come first: they seldom straddle two objects."""
-    scale = min(1.0, (MOST_PIXELS / grey.size) ** 0.5)
+    scale = min(1.0, (most_pixels / grey.size) ** 0.5)
     small = cv2.resize(cv2.GaussianBlur(grey, (3, 3), 0.6), None, fx=scale, fy=scale)
     detector = cv2.MSER.create(DELTA, SMALLEST, max(SMALLEST, int(LARGEST * small.size)), max_variation=0.35)
     blobs = detector.detectRegions(small)[0] if min(small.shape) >= 3 else ()

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Indexes, Reals
+from skimreel.arrays import Indexes, Map, Reals
 from skimreel.moments import Box
 from skimreel.objects.features import Features, describe
 from skimreel.objects.method import Method
@@ -54,16 +54,20 @@ class Query:
     spots: int  # how many places in the box itself have a region
 
     @classmethod
-    def of(cls, picture: NDArray[Any], box: Box, method: Method) -> Self:
+    def of(cls, picture: NDArray[Any], box: Box, method: Method, each_of: Map = map) -> Self:
         side = (box[2] * box[3]) ** 0.5
         grey, edges = cut_out(picture, box, min(MOST_ENLARGED, OWN_VIEW.side / side))
         views = [OWN_VIEW, *FAR_VIEWS] if method.far_views else [OWN_VIEW]
         size = box[2] / side, box[3] / side
-        seen = [seen_as(view, grey, edges) for view in views]
+        seen = list(each_of(lambda view: seen_as(view, grey, edges), views))
         seen = [each[(np.abs(each.centre) / size).max(axis=1) <= 0.5] for each in seen]
         spots, features = len(np.unique(np.floor(seen[0].centre * CELLS), axis=0)), Features.joined(seen)
         words = quantise(features.sift, features.kind, method.words_tried)
         return cls(size, features.centre, features.shape, words, spots)
+
+    @classmethod
+    def whole(cls, picture: NDArray[Any], method: Method) -> Self:
+        return cls.of(picture, (0, 0, picture.shape[1], picture.shape[0]), method)
 
     @property
     def corners(self) -> Reals:
@@ -80,7 +84,7 @@ class Query:
 
 
 def resized(grey: NDArray[Any], scale: float) -> NDArray[Any]:
-    size = [max(1, round(each * scale)) for each in grey.shape[::-1]]
+    size = [max(1, round(each * scale)) for each in grey.shape[1::-1]]
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Columns, Flags, Floats, Indexes, Reals
+from skimreel.arrays import Columns, Flags, Floats, Indexes, Map, Reals
 from skimreel.objects.method import Method
 from skimreel.objects.vocabulary import BITS, Words
-from skimreel.store.keyframes import Keyframes
+from skimreel.store.keyframes import InvertedFile
 from skimreel.store.postings import Postings
 from skimreel.store.records import PLACE
 
@@ -69,12 +69,12 @@ class Scan:
 
 
 class Lookup:
-    def __init__(self, index: Keyframes, words: Words, method: Method) -> None:
-        self.index, self.method = index, method
+    def __init__(self, index: InvertedFile, words: Words, method: Method, each_of: Map = map) -> None:
+        self.index, self.method, self._each_of = index, method, each_of
         self.words = words = words[~stopped(index.word_counts, words.word, method.stop_list)]
         self.weights = inverse_frequency(index.word_counts[words.word], index.frame_count) ** 2
         files = [file for file in index.files if len(words) and file[1].max(initial=-1) >= 0]
-        self.scans = [Scan(*file, words, method.hamming) for file in files]
+        self.scans: list[Scan] = list(each_of(lambda file: Scan(file[0], file[1], words, method.hamming), files))
 
     def cosines(self) -> Floats:
         """Of each keyframe to the query, up to a factor.
@@ -82,15 +82,19 @@ class Lookup:
         A keyframe's norm takes its words' mean weight as the same in all, so that it need not be worked out again
         whenever the library grows.
         """
-        products = np.zeros(len(self.index) + 1)  # the last is for frames that are not asked about
-        for scan in self.scans:
+
+        def product(scan: Scan) -> Floats:
             rows = np.flatnonzero(scan.bits <= RANKING_BITS)
             entry, frame = scan.locate(rows)[0], scan.frames[rows]
             votes = self.weights[entry] * LIKENESS[scan.bits[rows]]
             if self.method.burstiness:
                 votes /= np.sqrt(repeats(self.words.region[entry] * len(scan.numbers) + frame))
-            products[scan.numbers] = np.bincount(frame, votes, len(scan.numbers))
-        return np.asarray(products[:-1] / np.maximum(self.index.rows["norm"], 1))
+            return np.asarray(np.bincount(frame, votes, len(scan.numbers)), float)
+
+        products = np.zeros(len(self.index) + 1)  # the last is for frames that are not asked about
+        for scan, own in zip(self.scans, self._each_of(product, self.scans), strict=True):
+            products[scan.numbers] = own
+        return np.asarray(products[:-1] / np.maximum(self.index.norms, 1))
 
     def matches(self, frames: Indexes) -> Matches:
         """In those keyframes, which `frame` then counts from 0."""
@@ -99,7 +103,8 @@ class Lookup:
         empty = np.zeros(0, np.intp), np.zeros(0, np.float32)
         parts = [Matches(empty[0], empty[0], empty[1], empty[1], np.zeros(0, PLACE))]
         for scan in self.scans:
-            slot = slots[scan.numbers]
+            if (slot := slots[scan.numbers]).max() < 0:
+                continue
             rows = np.flatnonzero(scan.bits <= MATCHING_BITS)
             rows = rows[(slot >= 0).take(scan.frames.take(rows))]
             entry, stored = scan.locate(rows)

@@ -10,6 +10,12 @@ from skimreel.store.keyframes import Keyframes
 from skimreel.store.records import Join
 
 LONGEST_LAPSE = 2.5  # seconds within a shot for which an object may go unverified, and still be there
+APART = 1e7  # seconds, more than any video lasts
+
+
+def moment_in(video: Indexes, seconds: Floats) -> Floats:
+    """One clock for all videos."""
+    return np.asarray(video * APART + seconds)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,18 @@ class Sightings(Columns):
         lapse = (np.diff(video) == 0) & (np.diff(cuts) == 0) & (start[1:] - end[:-1] <= LONGEST_LAPSE)
         end[:-1][lapse] = start[1:][lapse]
         return cls(video, start, end, index.at[frames], np.hstack([low, high - low]), scores[hit])
+
+    def filled(self, more: Self) -> Self:
+        """With those of `more` whose times lie in its gaps, cut to fit them."""
+        if not len(self) or not len(more):
+            return self.joined([self, more])
+        after = np.searchsorted(moment_in(self.video, self.start), moment_in(more.video, more.at), "right")
+        before, following = self[(after - 1).clip(0)], self[after.clip(max=len(self) - 1)]
+        start = np.where((after > 0) & (before.video == more.video), before.end, -np.inf)
+        end = np.where((after < len(self)) & (following.video == more.video), following.start, np.inf)
+        cut = replace(more, start=np.maximum(more.start, start), end=np.minimum(more.end, end))
+        both = self.joined([self, cut[start <= more.at]])
+        return both[np.lexsort((both.start, both.video))]
 
     def appearances(self) -> Self:
         """Neighbours merged, each run with its best one's time, box and score."""

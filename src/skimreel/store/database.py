@@ -81,6 +81,41 @@ MIGRATIONS = [
     );
     CREATE INDEX unit_keyframes_by_segment ON unit_keyframes (segment, frames)
     """,
+    """
+    CREATE TABLE stretches (
+        id INTEGER PRIMARY KEY,
+        unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+        recipe TEXT NOT NULL,
+        start INTEGER NOT NULL,
+        cuts TEXT NOT NULL,
+        UNIQUE (unit, recipe, start)
+    );
+    CREATE TABLE appearances (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        stretch INTEGER NOT NULL REFERENCES stretches ON DELETE CASCADE,
+        compared INTEGER NOT NULL,
+        start INTEGER NOT NULL,
+        stop INTEGER NOT NULL,
+        prominence REAL NOT NULL,
+        name TEXT NOT NULL,
+        thumbnail BLOB NOT NULL,
+        tracks BLOB NOT NULL
+    );
+    CREATE INDEX appearances_by_stretch ON appearances (stretch);
+    CREATE TABLE sides (
+        id INTEGER PRIMARY KEY,
+        appearance INTEGER NOT NULL REFERENCES appearances ON DELETE CASCADE,
+        jpeg BLOB NOT NULL,
+        regions BLOB NOT NULL
+    );
+    CREATE INDEX sides_by_appearance ON sides (appearance);
+    CREATE TABLE joins (
+        a INTEGER NOT NULL REFERENCES appearances ON DELETE CASCADE,
+        b INTEGER NOT NULL REFERENCES appearances ON DELETE CASCADE,
+        PRIMARY KEY (a, b)
+    ) WITHOUT ROWID;
+    CREATE INDEX joins_by_second ON joins (b)
+    """,
 ]
 
 

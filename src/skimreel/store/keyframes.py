@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes, spread
+from skimreel.arrays import Floats, Indexes, Reals, spread
 from skimreel.store.database import transaction
 from skimreel.store.postings import Postings
 from skimreel.store.records import KEYFRAME, RECIPE, Video
@@ -17,20 +17,14 @@ from skimreel.store.segments import Segment
 
 
 @dataclass(frozen=True)
-class Keyframes:
-    """In order of video, then time. Times are seconds within the video."""
+class InvertedFile:
+    """Pictures that can be looked up by their words."""
 
-    videos: Sequence[Video]
-    rows: NDArray[np.void]  # as stored
-    video: Indexes
-    start: Floats
-    end: Floats
-    at: Floats
-    original: Indexes  # itself, or the first with the same postings where videos share a unit
+    norms: Reals  # of each one's word counts
     files: list[tuple[Postings, NDArray[np.int32]]]  # each with its frames' numbers here, or -1
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.norms)
 
     @cached_property
     def word_counts(self) -> NDArray[np.int64]:
@@ -47,6 +41,19 @@ class Keyframes:
         postings, numbers = next(file for file in self.files if frame in file[1])
         rows = np.flatnonzero(postings.frames == int(np.argmax(numbers == frame)))
         return np.searchsorted(postings.offsets, rows, "right") - 1, postings.codes[rows], postings.places[rows]
+
+
+@dataclass(frozen=True)
+class Keyframes(InvertedFile):
+    """In order of video, then time. Times are seconds within the video."""
+
+    videos: Sequence[Video]
+    rows: NDArray[np.void]  # as stored
+    video: Indexes
+    start: Floats
+    end: Floats
+    at: Floats
+    original: Indexes  # itself, or the first with the same postings where videos share a unit
 
 
 def load_keyframes(folder: Path, videos: Sequence[Video], recipe: str) -> Keyframes:
@@ -76,4 +83,4 @@ def load_keyframes(folder: Path, videos: Sequence[Video], recipe: str) -> Keyfra
     used, first_use = np.unique(stored, return_index=True)
     numbers[used] = first_use
     mapped = list(zip(files, np.split(numbers, bases[1:]), strict=False))
-    return Keyframes(videos, rows, video[unit], begin, end, at, numbers[stored].astype(np.intp), mapped)
+    return Keyframes(rows["norm"], mapped, videos, rows, video[unit], begin, end, at, numbers[stored].astype(np.intp))

@@ -59,6 +59,7 @@ KEYFRAME = np.dtype(
 )
 # A region's ellipse in its keyframe. objects/places.py gives the units.
 PLACE = np.dtype([("centre", "<u2", 2), ("size", "u1"), ("turn", "u1"), ("stretch", "i1", 2), ("reach", "u1")])
+REGION = np.dtype([("word", "<u4"), ("code", "<u8"), ("place", PLACE)])  # of a tracked object's side
 
 
 @dataclass(frozen=True)

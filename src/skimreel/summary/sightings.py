@@ -6,19 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from skimreel.arrays import Flags, Floats, Indexes, spread
-from skimreel.objects.sightings import Sightings
+from skimreel.objects.sightings import Sightings, moment_in
 from skimreel.store.records import Join
 from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import LOWEST_BAR, Relevance, fit_for
 
 SLIVER = 0.5  # seconds; less of a shot is neither split off, nor enough to make it a match
-APART = 1e7  # seconds, more than any video lasts
 UNSEEN = -30.0  # a fit
-
-
-def moment_in(video: Indexes, seconds: Floats) -> Floats:
-    """One clock for all videos."""
-    return np.asarray(video * APART + seconds)
 
 
 def split_shots(timeline: Timeline, video: Indexes, seconds: Floats) -> Timeline:

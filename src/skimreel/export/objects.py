@@ -1,0 +1,76 @@
+"""Tracked objects as a contact sheet, or drawn on their video."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from skimreel.arrays import Reals
+from skimreel.export.reel import write_reel
+from skimreel.media.jpeg import from_jpeg
+from skimreel.media.picture import Picture
+from skimreel.moments import Moment
+from skimreel.progress import Listener
+from skimreel.times import clock
+
+if TYPE_CHECKING:
+    from skimreel.things import Span, TrackedObject
+
+COLOURS = (255, 214, 0), (0, 229, 255), (255, 64, 129), (118, 255, 3), (255, 145, 0), (179, 136, 255)
+CELL, CAPTION, GAP, COLUMNS = 256, 46, 12, 5  # pixels, but for the last
+TRAIL = 6  # frames
+NEAREST_FRAME = 0.05  # seconds: not every frame of a fast video is tracked
+
+
+def write_sheet(things: Sequence[TrackedObject], path: Path) -> None:
+    columns, rows = max(1, min(COLUMNS, len(things))), max(1, math.ceil(len(things) / COLUMNS))
+    sheet = Image.new("RGB", (GAP + columns * (CELL + GAP), GAP + rows * (CELL + CAPTION + GAP)), (24, 24, 27))
+    draw, large, small = ImageDraw.Draw(sheet), ImageFont.load_default(18), ImageFont.load_default(14)
+    for number, thing in enumerate(things):
+        x, y = GAP + number % columns * (CELL + GAP), GAP + number // columns * (CELL + CAPTION + GAP)
+        sheet.paste(ImageOps.pad(Image.fromarray(from_jpeg(thing.thumbnail)), (CELL, CELL), color=(9, 9, 11)), (x, y))
+        draw.text((x, y + CELL + 4), f"{thing.id}  {thing.name}", COLOURS[number % len(COLOURS)], large)
+        when = f"{thing.seconds:.1f} s, from {clock(thing.spans[0][0])} to {clock(thing.spans[-1][1])}"
+        draw.text((x, y + CELL + 27), when, (190, 190, 196), small)
+    if not things:
+        draw.text((GAP, GAP), "No moving objects", "white", large)
+    sheet.save(path, "PNG")
+
+
+def write_tracks(
+    things: Sequence[TrackedObject], video: Path, span: Span, path: Path, resolution: int, listener: Listener
+) -> None:
+    @lru_cache(maxsize=1)
+    def pieces(second: int) -> list[tuple[int, Reals, Reals]]:
+        return [(n, *piece) for n, each in enumerate(things) for piece in each.tracks(second, second + 1)]
+
+    def paint(picture: Picture, time: float, scale: float) -> None:
+        width, shown = max(1, round(min(picture.shape[:2]) / 400)), dict[int, list[Reals]]()
+        for number, times, points in pieces(int(time)):
+            frame = np.searchsorted(times, time + 0.002) - 1
+            if frame < 0 or time - times[frame] > NEAREST_FRAME:
+                continue
+            shown.setdefault(number, []).append(points[:, frame])
+            colour = COLOURS[number % len(COLOURS)]
+            for trail in points[~np.isnan(points[:, frame, 0]), max(0, frame - TRAIL) : frame + 1] * scale:
+                line = np.rint(trail[~np.isnan(trail[:, 0])]).astype(np.int32)
+                cv2.polylines(picture, [line], False, colour, width, cv2.LINE_AA)
+                cv2.circle(picture, line[-1].tolist(), width + 1, colour, -1, cv2.LINE_AA)
+        for number, places in shown.items():
+            thing, colour = things[number], COLOURS[number % len(COLOURS)]
+            x, y, across, down = (round(each * scale) for each in thing.box_around(np.vstack(places)))
+            cv2.rectangle(picture, (x, y, across, down), colour, width)
+            label, font = f"{thing.id} {thing.name}", (cv2.FONT_HERSHEY_SIMPLEX, 0.5 * width)
+            (length, height), below = cv2.getTextSize(label, *font, width)
+            y = max(y, height + 2 * below)
+            cv2.rectangle(picture, (x, y - height - 2 * below), (x + length + 4, y), colour, -1)
+            cv2.putText(picture, label, (x + 2, y - below), *font, (0, 0, 0), width, cv2.LINE_AA)
+
+    write_reel([Moment(video, *span, span[0], 1, "match", query="Tracks")], path, resolution, listener, paint)

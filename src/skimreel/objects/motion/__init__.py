@@ -1,0 +1,1 @@
+"""Discover the things that move, after Sivic, Schaffalitzky and Zisserman's object-level grouping."""

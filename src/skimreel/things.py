@@ -1,0 +1,112 @@
+"""The objects that tracking discovers, as the library returns them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from skimreel.arrays import Reals
+from skimreel.export.reel import DEFAULT_RESOLUTION
+from skimreel.export.target import as_target, writing
+from skimreel.files import PathLike
+from skimreel.moments import Box
+from skimreel.progress import Listener
+from skimreel.store.records import Video
+from skimreel.store.tracked import unpack_tracks
+
+SUFFIXES = ".png", ".mp4"
+MARGIN = 0.008  # of the picture's long side, around the outermost tracks
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class TrackedObject:
+    """Times are seconds as a player shows them, and places are pixels of the picture as displayed."""
+
+    id: int
+    video: Path
+    name: str  # the image-text model's suggestion
+    score: float  # its significance, for comparing objects of one video
+    shots: int
+    spans: list[Span]  # when it is on screen
+    ids: list[int]  # all that mean it
+    thumbnail: bytes = field(repr=False)  # a JPEG
+    _source: Video = field(repr=False, compare=False)
+    _tracks: Sequence[tuple[Span, bytes]] = field(repr=False, compare=False)
+
+    @property
+    def video_id(self) -> int:
+        return self._source.id
+
+    @property
+    def seconds(self) -> float:
+        return round(sum(end - start for start, end in self.spans), 3)
+
+    def tracks(self, start: float = -np.inf, end: float = np.inf) -> Iterator[tuple[Reals, Reals]]:
+        """For each piece of it between those times: its frames' times, and tracks × frames × 2, NaN where unseen."""
+        for (first, last), packed in self._tracks:
+            if first < end and start < last:
+                ticks, shares = unpack_tracks(packed)
+                times = (ticks * self._source.tick_seconds).round(3)
+                if (kept := (first <= times) & (times < last)).any():
+                    yield times[kept], shares[:, kept] * np.array([self._source.width, self._source.height], np.float32)
+
+    @cached_property
+    def points(self) -> dict[float, Reals]:
+        """For each tracked frame, n × 2."""
+        return dict(self.frames())
+
+    @cached_property
+    def boxes(self) -> dict[float, Box]:
+        return {time: self.box_around(points) for time, points in self.frames()}
+
+    def frames(self, start: float = -np.inf, end: float = np.inf) -> Iterator[tuple[float, Reals]]:
+        """The items of `points` for the pieces between those times, one at a time."""
+        waiting: dict[float, list[Reals]] = {}
+        for times, points in chain(self.tracks(start, end), [(np.array([np.inf]), np.zeros((0, 1, 2)))]):
+            # Pieces come in order of their start, and may overlap.
+            for time in sorted(time for time in waiting if time < times[0]):
+                yield time, np.vstack(waiting.pop(time))
+            for time, places in zip(times.tolist(), points.transpose(1, 0, 2), strict=True):
+                waiting.setdefault(time, []).append(places[~np.isnan(places[:, 0])])
+
+    def box_around(self, points: Reals) -> Box:
+        size = self._source.width, self._source.height
+        low, high = np.nanmin(points, axis=0) - MARGIN * max(size), np.nanmax(points, axis=0) + MARGIN * max(size)
+        (left, top), (right, bottom) = np.rint(np.clip([low, high], 0, size)).astype(int).tolist()
+        return left, top, right - left, bottom - top
+
+
+ObjectId = int | str | TrackedObject
+
+
+class TrackedObjects(list[TrackedObject]):
+    """A video's objects, most significant first."""
+
+    def __init__(
+        self,
+        things: Iterable[TrackedObject],
+        total: int,
+        video: Path,
+        span: Span,
+        protected: Collection[Path],
+        listener: Listener,
+    ) -> None:
+        super().__init__(things)
+        self.total = total  # before the limit
+        self._video, self._span, self._protected, self._listener = video, span, protected, listener
+
+    def save(self, path: PathLike, force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
+        """Write a contact sheet (.png), or the video with their tracks drawn (.mp4)."""
+        from skimreel.export.objects import write_sheet, write_tracks
+
+        with writing(target := as_target(path), self._protected, force, SUFFIXES) as scratch:
+            if target.suffix.lower() == ".png":
+                write_sheet(self, scratch)
+            else:
+                write_tracks(self, self._video, self._span, scratch, resolution, self._listener)
+        return target
