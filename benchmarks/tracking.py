@@ -68,14 +68,15 @@ def repair() -> None:
                 lengths.append(seen[seen > 1].mean())
             results.setdefault(preset, []).append([*lengths, lengths[1] / lengths[0], *disputed(points, flows)])
     for preset, rows in results.items():
-        before, after, gain, ordinary, bridged = np.mean(rows, axis=0)
+        before, after, gain = np.mean(rows, axis=0)[:3]
+        links, wrong, gaps, wrong_gaps = np.sum(rows, axis=0)[3:]
         each = ", ".join(f"{row[2]:.2f}" for row in rows)
         print(f"{preset}: {before:.1f} to {after:.1f} frames, {gain:.2f}x ({each});", end=" ")
-        print(f"wrong: {bridged:.1%} of links over gaps, {ordinary:.1%} of others")
+        print(f"wrong: {wrong / links:.1%} of {links:.0f} links, {wrong_gaps / gaps:.1%} of the {gaps:.0f} over gaps")
 
 
-def disputed(points: np.ndarray, flows: list[np.ndarray]) -> tuple[float, float]:
-    """The shares of links between neighbouring frames, and over gaps."""
+def disputed(points: np.ndarray, flows: list[np.ndarray]) -> tuple[int, int, int, int]:
+    """The counts of links and of wrong ones, and the same for those over gaps."""
     expected, gap, links = points[:, 0].copy(), np.zeros(len(points), bool), []
     for flow, places in zip(flows, points.transpose(1, 0, 2)[1:], strict=True):
         x, y = np.rint(np.nan_to_num(expected)).astype(int).clip(0, np.subtract(flow.shape[1::-1], 1)).T
@@ -84,7 +85,7 @@ def disputed(points: np.ndarray, flows: list[np.ndarray]) -> tuple[float, float]
         links.append(np.stack([gap, miss > WRONG])[:, ~np.isnan(miss)])
         expected[seen], gap = places[seen], ~seen
     bridged, wrong = np.hstack(links)
-    return wrong[~bridged].mean(), wrong[bridged].mean()
+    return len(wrong), wrong.sum(), bridged.sum(), wrong[bridged].sum()
 
 
 def speed() -> None:

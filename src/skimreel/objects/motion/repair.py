@@ -2,14 +2,16 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial import KDTree
 
-from skimreel.arrays import Reals
+from skimreel.arrays import Flags, Indexes, Reals
 from skimreel.media.compare import Pixels
 from skimreel.objects.harris import summit
 from skimreel.objects.motion.correlation import SIDE, normalised, squares
 
 MEMORY, LONGEST_GAP = 5, 5  # frames
 AREA = 4  # pixels each way from the prediction
+NEIGHBOURS, COMPANY = 6, 1.5  # tracks, and pixels
 ALIKE, AMBIGUOUS = 0.85, 0.03  # a correlation, and its lead over any place 3 pixels away or more
 
 
@@ -27,3 +29,12 @@ def refound(grey: Pixels, predicted: Reals, looks: Reals) -> Reals:
     across = x + summit(likeness[own, y, x - 1], peak, likeness[own, y, x + 1])
     down = y + summit(likeness[own, y - 1, x], peak, likeness[own, y + 1, x])
     return np.where(found[:, None], predicted + np.stack([across, down], axis=1, dtype=np.float32) - AREA, np.nan)
+
+
+def in_company(paths: Reals, since: Indexes, others: Reals) -> Flags:
+    """Whether each has moved, from that place of its path to the last, as one of its nearest unbroken tracks has."""
+    if len(others) < NEIGHBOURS:
+        return np.ones(len(paths), bool)
+    near = np.asarray(KDTree(others[:, -1]).query(paths[:, -1], NEIGHBOURS)[1])
+    own, theirs = paths[:, -1] - paths[np.arange(len(paths)), since], others[near, -1] - others[near, since[:, None]]
+    return np.asarray(np.linalg.norm(theirs - own[:, None], axis=2).min(axis=1) <= COMPANY)

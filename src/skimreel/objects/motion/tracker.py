@@ -123,6 +123,9 @@ class Tracker:
             predicted += np.median((places - predicted)[steady], axis=0)  # the camera's shake
         if len(sought := np.flatnonzero(lost & (live.age > live.missed) & self._method.repair)):
             places[sought] = repair.refound(grey, predicted[sought], live.look[sought])
+            paths, sought = np.append(live.recent, places[:, None], axis=1), sought[inside(places[sought], grey)]
+            since = (repair.MEMORY - 1 - live.missed[sought]).clip(0)
+            places[sought[~repair.in_company(paths[sought], since, paths[steady])]] = np.nan
         found = inside(places, grey)
         places, look = np.where(found[:, None], places, predicted), live.look.copy()
         look[found] = patches(grey, places[found])
