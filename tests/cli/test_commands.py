@@ -12,6 +12,7 @@ import av
 import clips
 import numpy as np
 import pytest
+import turning
 
 from skimreel import Library, Moment, Summary
 from skimreel.cli.commands import SAMPLE
@@ -191,3 +192,24 @@ def test_find_refuses_at_once(gallery, arguments, cause):
     done = run("find", *arguments)
     assert (done.returncode, cause in done.stderr) == (2, True)
     assert Library().videos() == []
+
+
+def test_objects_and_finding_one():
+    def scene(time):
+        return turning.with_box(turning.backdrop("rabbit"), 150 + 100 * time, 0)
+
+    video = clips.write("a.mp4", scene, 2, rate=20)
+    assert "a person" in run("objects", video, "-o", "sheet.png").stdout
+    [thing] = json.loads(run("objects", video, "--start", "0.5", "--json").stdout)["objects"]
+    assert (thing["spans"], len(thing["boxes"]), Path("sheet.png").exists()) == ([[0.5, 2]], 30, True)
+    [moment] = json.loads(run("find", "--object", thing["id"], "--json").stdout)["moments"]
+    assert (moment["start"], moment["end"]) == (0, 2)
+    assert "object 1" in run("summarize", video, "--object", 1, "--length", "2s", "-o", "a.json").stdout
+    boxed = "find", "--from", video, "--at", 1, "--box", "170,105,160,160"
+    assert "all its sides" in run(*boxed).stderr
+    assert "all its sides" not in run(*boxed, "--no-track").stderr
+
+
+def test_a_still_scene_has_no_objects(show):
+    done = run("objects", show, "--end", 3)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "Nothing moves against the background.\n")
