@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from skimreel.discovery import Discovery, look_up
 from skimreel.errors import FileError
 from skimreel.media.photo import Photo, PictureLike, read_photo
 from skimreel.media.picture import Picture
@@ -19,12 +20,13 @@ from skimreel.objects.method import Method
 from skimreel.objects.query import Query
 from skimreel.objects.sightings import Sightings
 from skimreel.progress import Listener
+from skimreel.shelf import Shelf
 from skimreel.store.keyframes import Keyframes, load_keyframes
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
 from skimreel.store.timeline import Timeline, box_in
 from skimreel.summary.relevance import Relevance, resemblance
-from skimreel.things import TrackedObject
+from skimreel.things import ObjectId, TrackedObject
 from skimreel.workers import local_workers
 
 TRACKED_STEP = 0.5  # seconds
@@ -59,8 +61,8 @@ def look_alikes(timeline: Timeline, wanted: Wanted) -> Relevance:
 
 
 class Finder:
-    def __init__(self, folder: Path, listener: Listener) -> None:
-        self._segments, self._listener = Segments(folder), listener
+    def __init__(self, shelf: Shelf, listener: Listener) -> None:
+        self._shelf, self._segments, self._listener = shelf, Segments(shelf.folder), listener
         self._last: tuple[object, Keyframes] | None = None
 
     def index(
@@ -75,6 +77,24 @@ class Finder:
         with local_workers(executor) as workers:
             errors = add_objects(self._segments, wanting, method, workers, self._listener)
         return [video.path for video, _ in wanting], errors
+
+    def by_id(self, number: ObjectId) -> Wanted:
+        thing, sides = look_up(self._shelf.folder, self._shelf.catalogue.videos().values(), number, self._listener)
+        return Wanted(f"object {thing.id}", None, thing, sides)
+
+    def by_picture(
+        self, image: PictureLike, box: Sequence[float] | None, adopt: bool, track: bool, method: Method
+    ) -> Wanted:
+        """Of a video's frame, `adopt` adds the video to the library, and `track` the object under the box."""
+        photo = read_photo(image, box)
+        if photo.origin and adopt:
+            self._shelf.index([photo.origin[0]])
+        if photo.origin and box is not None and track:
+            discovery = Discovery(self._shelf.folder, self._shelf.video(photo.origin[0]), method, self._listener)
+            if thing := discovery.under(photo.origin[1], photo.box):
+                log.warning("The box lies on object %d (%s?), so all its sides are looked for.", thing.id, thing.name)
+                return Wanted(photo.name, photo, thing, discovery.sides(thing))
+        return Wanted(photo.name, photo)
 
     def sight(
         self, videos: Sequence[Video], wanted: Wanted, method: Method

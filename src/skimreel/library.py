@@ -19,16 +19,17 @@ from skimreel.arrays import Flags
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
 from skimreel.export.target import SUFFIXES, check_target
-from skimreel.files import PathLike, Paths, as_paths, check_readable, fingerprint, resolve
+from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
 from skimreel.moments import Footage
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
 from skimreel.progress import Listener, Progress, ignore
 from skimreel.results import Entry, Matches, Report, Summary
+from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
-from skimreel.store.timeline import Timeline, load_timeline
+from skimreel.store.timeline import Timeline
 from skimreel.summary import notices
 from skimreel.summary.budget import fill
 from skimreel.summary.relevance import Relevance, judge
@@ -39,7 +40,7 @@ from skimreel.summary.spans import Framer, Span, Window, as_moment
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
-    from skimreel.finding import Finder, Wanted
+    from skimreel.finding import Finder
     from skimreel.media.photo import PictureLike
     from skimreel.media.picture import Picture
     from skimreel.things import ObjectId, TrackedObject, TrackedObjects
@@ -58,7 +59,7 @@ class Library:
     def __init__(self, folder: PathLike | None = None, *, progress: Listener = ignore) -> None:
         self.folder = resolve(folder or os.environ.get("SKIMREEL_LIBRARY") or user_data_path("skimreel", False))
         self._catalogue, self._listener = Catalogue(self.folder), progress
-        self._last: Timeline | None = None
+        self._shelf = Shelf(self._catalogue, progress)
 
     def index(
         self,
@@ -70,7 +71,7 @@ class Library:
     ) -> Report:
         """Index files and folders, with `objects` for `find` as well. A bad file is reported, and the rest go on."""
         method = as_method(preset)
-        report, videos = self._index(as_paths(paths), executor)
+        report, videos = self._shelf.index(as_paths(paths), executor)
         if objects:
             report.add(*self._finder.index(videos, method, executor))
         return report
@@ -87,7 +88,7 @@ class Library:
         """The moments that match the text, best first; without `paths`, in the whole library."""
         queries, unwanted = as_texts([text]), as_texts(exclude)
         check_limit(limit)
-        timeline, errors = self._timeline(paths)
+        timeline, errors = self._shelf.timeline(paths)
         [relevance], allowed = judge(timeline, queries, unwanted)
         notices.ruled_out([relevance])
         return self._ranked(timeline, relevance, allowed, limit, weak, errors)
@@ -109,12 +110,12 @@ class Library:
         check_limit(limit)
         method = as_method(preset)
         if object is not None and image is None and box is None:
-            wanted = self._tracked(object)
+            wanted = self._finder.by_id(object)
         elif object is None and image is not None:
-            wanted = self._pictured(image, box, paths, track, method)
+            wanted = self._finder.by_picture(image, box, paths is None, track, method)
         else:
             raise SkimreelError("Say what to find: either a picture, perhaps with a box, or an object.")
-        timeline, errors = self._timeline(paths)
+        timeline, errors = self._shelf.timeline(paths)
         everything = np.ones(len(timeline.shots), bool)
         seen, failures = self._finder.sight(timeline.videos, wanted, method)
         errors = errors + failures
@@ -146,7 +147,7 @@ class Library:
         from skimreel.things import TrackedObjects
 
         check_limit(limit)
-        method, indexed = as_method(preset), self._video(video)
+        method, indexed = as_method(preset), self._shelf.video(video)
         span, discovery = checked_span(indexed, start, end), Discovery(self.folder, indexed, method, self._listener)
         discovery.track(span, on_found)
         things, protected = discovery.objects(span), {indexed.path, *originals(self._catalogue.videos())}
@@ -173,14 +174,14 @@ class Library:
             if isinstance(object, Sequence) and not isinstance(object, str)
             else [object]
         )
-        sought = list({each.name: each for each in map(self._tracked, ids)}.values())
+        sought = list({each.name: each for each in (self._finder.by_id(each) for each in ids)}.values())
         if like is not None:
             from skimreel.finding import as_wanted
 
             sought = as_wanted(like) + sought
         if only_matches and not queries and not sought:
             raise SkimreelError("A summary of only matches needs a query.")
-        timeline, errors = self._timeline(paths)
+        timeline, errors = self._shelf.timeline(paths)
         sighted = [self._finder.sight(timeline.videos, each, Method()) for each in sought]
         errors = errors + (sighted[-1][1] if sighted else [])
         timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])
@@ -264,89 +265,16 @@ class Library:
 
     def thumbnail(self, video: PathLike, seconds: float) -> bytes:
         """A small JPEG of the shot at that time."""
-        indexed = self._video(video)
+        indexed = self._shelf.video(video)
         if not 0 <= seconds <= indexed.seconds:
             raise FileError(indexed.path, f"has no picture at {seconds:g} s")
         return self._catalogue.thumbnail(indexed, seconds)
-
-    def _index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
-        known = self._catalogue.videos()
-        files, errors = scope.expand(paths, known)
-        report = Report(skipped=files, errors=errors)
-
-        def stale() -> list[Path]:
-            return [path for path in files if path not in known or scope.state_of(known[path]) != "indexed"]
-
-        if wanting := stale():
-            scope.follow_moves(self._catalogue, wanting)
-            known = self._catalogue.videos()
-        if wanting and (wanting := stale()):
-            from skimreel.indexing.run import Indexer
-            from skimreel.workers import local_workers
-
-            with local_workers(executor) as workers:
-                jobs = Indexer(self._catalogue, workers, self._listener).run(wanting)
-            report.add([job.path for job in jobs if job.worked], [job.error for job in jobs if job.error])
-            known = self._catalogue.videos()
-        failed = set(report.failed)
-        return report, [known[path] for path in files if path not in failed and path in known]
-
-    def _timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
-        if paths is None:
-            videos, changed = scope.whole_library(self._catalogue)
-            report = Report()
-            if changed:
-                report = self._index(changed)[0]
-                known, failed = self._catalogue.videos(), set(report.failed)
-                videos = [known[each.path] for each in videos if each.path in known and each.path not in failed]
-        else:
-            report, videos = self._index(as_paths(paths))
-        # Copies of a video count once.
-        videos = list({video.id: video for video in videos[::-1]}.values())[::-1]
-        if not (timeline := self._last) or timeline.videos != videos:
-            timeline = self._last = load_timeline(self.folder, videos)
-        if len(timeline.shots):
-            return timeline, report.errors
-        for error in report.errors[:-1]:
-            log.error("%s", error)
-        if report.errors:
-            raise report.errors[-1]
-        raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
-
-    def _video(self, path: PathLike) -> Video:
-        check_readable(resolve(path))
-        return self._timeline(path)[0].videos[0]
-
-    def _tracked(self, number: ObjectId) -> Wanted:
-        from skimreel.discovery import look_up
-        from skimreel.finding import Wanted
-
-        thing, sides = look_up(self.folder, self._catalogue.videos().values(), number, self._listener)
-        return Wanted(f"object {thing.id}", None, thing, sides)
-
-    def _pictured(
-        self, image: PictureLike, box: Sequence[float] | None, paths: Paths | None, track: bool, method: Method
-    ) -> Wanted:
-        from skimreel.finding import Wanted
-        from skimreel.media.photo import read_photo
-
-        photo = read_photo(image, box)
-        if photo.origin and paths is None:
-            self._index([photo.origin[0]])
-        if photo.origin and box is not None and track:
-            from skimreel.discovery import Discovery
-
-            discovery = Discovery(self.folder, self._video(photo.origin[0]), method, self._listener)
-            if thing := discovery.under(photo.origin[1], photo.box):
-                log.warning("The box lies on object %d (%s?), so all its sides are looked for.", thing.id, thing.name)
-                return Wanted(photo.name, photo, thing, discovery.sides(thing))
-        return Wanted(photo.name, photo)
 
     @cached_property
     def _finder(self) -> Finder:
         from skimreel.finding import Finder
 
-        return Finder(self.folder, self._listener)
+        return Finder(self._shelf, self._listener)
 
     def _ranked(
         self,

@@ -1,0 +1,70 @@
+"""The footage that a call is about, indexed first where it needs to be."""
+
+import logging
+from concurrent.futures import Executor
+from pathlib import Path
+
+from skimreel import scope
+from skimreel.errors import FileError, SkimreelError
+from skimreel.files import PathLike, Paths, as_paths, check_readable, resolve
+from skimreel.progress import Listener
+from skimreel.results import Report
+from skimreel.store.catalogue import Catalogue
+from skimreel.store.records import Video
+from skimreel.store.timeline import Timeline, load_timeline
+
+log = logging.getLogger(__name__)
+
+
+class Shelf:
+    def __init__(self, catalogue: Catalogue, listener: Listener) -> None:
+        self.folder, self.catalogue, self._listener = catalogue.folder, catalogue, listener
+        self._last: Timeline | None = None
+
+    def index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
+        known = self.catalogue.videos()
+        files, errors = scope.expand(paths, known)
+        report = Report(skipped=files, errors=errors)
+
+        def stale() -> list[Path]:
+            return [path for path in files if path not in known or scope.state_of(known[path]) != "indexed"]
+
+        if wanting := stale():
+            scope.follow_moves(self.catalogue, wanting)
+            known = self.catalogue.videos()
+        if wanting and (wanting := stale()):
+            from skimreel.indexing.run import Indexer
+            from skimreel.workers import local_workers
+
+            with local_workers(executor) as workers:
+                jobs = Indexer(self.catalogue, workers, self._listener).run(wanting)
+            report.add([job.path for job in jobs if job.worked], [job.error for job in jobs if job.error])
+            known = self.catalogue.videos()
+        failed = set(report.failed)
+        return report, [known[path] for path in files if path not in failed and path in known]
+
+    def timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
+        if paths is None:
+            videos, changed = scope.whole_library(self.catalogue)
+            report = Report()
+            if changed:
+                report = self.index(changed)[0]
+                known, failed = self.catalogue.videos(), set(report.failed)
+                videos = [known[each.path] for each in videos if each.path in known and each.path not in failed]
+        else:
+            report, videos = self.index(as_paths(paths))
+        # Copies of a video count once.
+        videos = list({video.id: video for video in videos[::-1]}.values())[::-1]
+        if not (timeline := self._last) or timeline.videos != videos:
+            timeline = self._last = load_timeline(self.folder, videos)
+        if len(timeline.shots):
+            return timeline, report.errors
+        for error in report.errors[:-1]:
+            log.error("%s", error)
+        if report.errors:
+            raise report.errors[-1]
+        raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
+
+    def video(self, path: PathLike) -> Video:
+        check_readable(resolve(path))
+        return self.timeline(path)[0].videos[0]
