@@ -185,6 +185,48 @@ def test_places_are_in_the_displayed_picture_and_times_on_its_clock(library):
     assert overlap(thing.boxes[1], (334, 204, 332, 332)) > 0.7
 
 
+def small(time, first="astronaut", backdrop="rabbit", x=120, speed=40):
+    picture, left = clips.photo(backdrop).copy(), round(x + speed * time)
+    picture[50:130, left : left + 80] = cv2.resize(turning.face(first), (80, 80), interpolation=cv2.INTER_AREA)
+    return picture
+
+
+def test_a_cut_between_stretches_is_seen_where_frames_are_passed_over(library, monkeypatch):
+    monkeypatch.setattr("skimreel.store.tracked.STRETCH_SECONDS", 1.1)
+
+    def picture(time):
+        return small(time - 1) if round(time * 60) < 61 else small(time - 1, "cat", "stars")
+
+    assert len(library.objects(clips.write("a.mp4", picture, 122 / 60, rate=60, gop=999))) == 2
+
+
+@pytest.mark.parametrize("stretch", [2, 10])
+def test_things_that_cross_stay_two(library, monkeypatch, stretch):
+    monkeypatch.setattr("skimreel.store.tracked.STRETCH_SECONDS", stretch)
+
+    def picture(time):
+        scene = turning.with_box(turning.backdrop("rabbit"), 100 + 110 * time, 0, ["astronaut"])
+        return turning.with_box(scene, 560 - 110 * time, 0, ["cat"])
+
+    things = library.objects(clips.write("a.mp4", picture, 4, rate=20))
+    assert len(things) >= 2
+    assert max(box[2] for each in things for time, box in each.boxes.items() if abs(time - 2) > 1.5) < 220
+
+
+def test_a_held_frame_keeps_its_box(library):
+    times = [*(n / 20 for n in range(30)), *(5 + n / 20 for n in range(30))]
+    video = clips.write("a.mp4", lambda time: small(time - 3.5 * (time > 4)), 6.5, times=times)
+    [thing] = library.objects(video, 3, 4)
+    assert overlap(thing.boxes[3], (178, 50, 80, 80)) > 0.6
+
+
+def test_the_id_of_a_replaced_file_finds_nothing_old(library):
+    [thing] = library.objects(clips.write("a.mp4", small, 2, rate=20))
+    clips.write("a.mp4", clips.slides(("coins", 1)), 1)
+    with pytest.raises(SkimreelError, match="no object"):
+        library.find(object=thing.id)
+
+
 def test_a_sheet_and_a_video_of_tracks(tracked, film):
     things = tracked.objects(film, 15, 18.5)
     assert Image.open(things.save("sheet.png")).width > 2 * 256
@@ -212,5 +254,5 @@ def test_bad_ids(tracked, number):
 
 
 def test_a_folder_is_not_a_video(library):
-    with pytest.raises(SkimreelError, match="not a regular file"):
+    with pytest.raises(SkimreelError, match="is a folder"):
         library.objects(Path.cwd())

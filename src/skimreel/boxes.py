@@ -10,7 +10,7 @@ def shared_area(a: Sequence[float], b: Sequence[float]) -> float:
 
 def overlap(a: Sequence[float], b: Sequence[float]) -> float:
     """Intersection over union."""
-    return (shared := shared_area(a, b)) / (a[2] * a[3] + b[2] * b[3] - shared + 1e-12)
+    return (shared := shared_area(a, b)) / (a[2] * a[3] + b[2] * b[3] - shared or 1)
 
 
 def coincide(a: Sequence[float], b: Sequence[float]) -> bool:

@@ -5,7 +5,6 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -19,10 +18,12 @@ from skimreel.media.picture import Picture
 from skimreel.moments import Box
 from skimreel.objects.method import PRESETS, Method
 from skimreel.progress import Listener
+from skimreel.scope import state_of
+from skimreel.shelf import Shelf
 from skimreel.store.records import Video
 from skimreel.store.tracked import Appearance, Stretch, Tracked, videos_showing
 from skimreel.things import ObjectId, Span, TrackedObject
-from skimreel.times import clock
+from skimreel.times import clock, parse_time
 
 LONG_WORK = 120  # seconds of video
 SHOT_REACH = 30  # seconds each way from a box, as far as which a long shot is tracked
@@ -34,8 +35,9 @@ ALWAYS = -math.inf, math.inf
 log = logging.getLogger(__name__)
 
 
-def checked_span(video: Video, start: float | None, end: float | None) -> Span:
-    first, last = start or 0.0, video.seconds if end is None else end
+def checked_span(video: Video, start: float | str | None, end: float | str | None) -> Span:
+    given = start or 0.0, video.seconds if end is None else end
+    first, last = (parse_time(each) if isinstance(each, str) else each for each in given)
     if first >= video.seconds:
         raise FileError(video.path, f"ends at {clock(video.seconds, 1)}, so it has nothing from {first:g} s")
     if not 0 <= first < last:
@@ -56,13 +58,11 @@ class Discovery:
                 for thing in self._objects([[each] for each in appearances], span):
                     on_found(thing)
 
-        if wanting := [each for each in self._stretches(span) if each.cuts is None]:
-            from skimreel.indexing.appearances import add_stretches
-
-            if (seconds := sum(each.stop - each.start for each in wanting) * self.video.tick_seconds) >= LONG_WORK:
-                advice = "It can be stopped and resumed, or limited to a start and an end."
-                log.warning("Tracking %s of video, which may take about as long. %s", clock(seconds), advice)
-            add_stretches(self._tracked, wanting, self._method, self._listener, tell)
+        wanting = self._wanting(span)
+        if (seconds := sum(each.stop - each.start for each in wanting) * self.video.tick_seconds) >= LONG_WORK:
+            advice = "It can be stopped and resumed, or limited to a start and an end."
+            log.warning("Tracking %s of video, which may take about as long. %s", clock(seconds), advice)
+        self._add(wanting, tell)
 
     def objects(self, span: Span = ALWAYS, known_as: int | None = None) -> list[TrackedObject]:
         """Those tracked so far, most significant first."""
@@ -85,12 +85,10 @@ class Discovery:
         near = self.objects(self._shot(seconds, NEAREST_FRAME))
         if not (hit := next((each for each in near if lies_on(box, each)), None)):
             return None
-        while wanting := [each for each in self._stretches(self._shot(seconds, SHOT_REACH)) if each.cuts is None]:
-            # The nearest two, since a cut in them ends the shot.
-            tick = seconds / self.video.tick_seconds
-            before, after = [e for e in wanting if e.stop <= tick][-1:], [e for e in wanting if e.stop > tick][:1]
-            first, last = (before + after)[0], (before + after)[-1]
-            self.track((self._seconds(first.start) + 0.002, self._seconds(last.stop) - 0.002))
+        while wanting := self._wanting(self._shot(seconds, SHOT_REACH)):
+            # The nearest on each side, since a cut in it ends the shot.
+            before = sum(self._seconds(each.stop) <= seconds for each in wanting)
+            self._add(wanting[max(0, before - 1) : before + 1], lambda _: None)
         return next(iter(self.objects(known_as=hit.id)), None)
 
     def sides(self, thing: TrackedObject) -> list[Picture]:
@@ -101,9 +99,15 @@ class Discovery:
     def _seconds(self, ticks: int) -> float:
         return round(ticks * self.video.tick_seconds, 3)
 
-    def _stretches(self, span: Span) -> list[Stretch]:
-        every = self._tracked.stretches()
+    def _wanting(self, span: Span) -> list[Stretch]:
+        every = (each for each in self._tracked.stretches() if each.cuts is None)
         return [each for each in every if self._seconds(each.start) < span[1] and span[0] < self._seconds(each.stop)]
+
+    def _add(self, stretches: list[Stretch], tell: Callable[[list[Appearance]], None]) -> None:
+        if stretches:
+            from skimreel.indexing.appearances import add_stretches
+
+            add_stretches(self._tracked, stretches, self._method, self._listener, tell)
 
     def _cuts(self) -> list[float]:
         return [self._seconds(cut) for each in self._tracked.stretches() for cut in each.cuts or ()]
@@ -157,16 +161,23 @@ def joined(spans: Sequence[Span]) -> list[Span]:
     return merged
 
 
-def look_up(
-    folder: Path, videos: Iterable[Video], wanted: ObjectId, listener: Listener
-) -> tuple[TrackedObject, list[Picture]]:
-    """The object with that id, under that id, and its sides."""
+def look_up(shelf: Shelf, wanted: ObjectId, listener: Listener) -> tuple[int, list[TrackedObject], list[Picture]]:
+    """The id, its object in each video that has it, and its sides. A file that grew shares some with old copies."""
     text = str(wanted.id if isinstance(wanted, TrackedObject) else wanted).strip()
     if not text.isdecimal() or len(text) > 18:
         raise SkimreelError(f"Bad object {wanted!r}: give its id, a number that `skimreel objects VIDEO` lists.")
-    by_id = {video.id: video for video in videos}
-    for video, method in product(videos_showing(folder, int(text)), PRESETS.values()):
-        discovery = Discovery(folder, by_id[video], method, listener)
+
+    def showing() -> list[Video]:
+        ids = videos_showing(shelf.folder, int(text))
+        return [video for video in shelf.catalogue.videos().values() if video.id in ids]
+
+    shelf.index([video.path for video in showing() if state_of(video) == "changed"])
+    things, sides = [], list[Picture]()
+    for video, method in product({each.id: each for each in showing()}.values(), PRESETS.values()):
+        discovery = Discovery(shelf.folder, video, method, listener)
         for thing in discovery.objects(known_as=int(text)):
-            return replace(thing, id=int(text)), discovery.sides(thing)
-    raise SkimreelError(f"There is no object {text} in this library. `skimreel objects VIDEO` lists a video's.")
+            things.append(thing)
+            sides = max(sides, discovery.sides(thing), key=len)
+    if not things:
+        raise SkimreelError(f"There is no object {text} in this library. `skimreel objects VIDEO` lists a video's.")
+    return int(text), things, sides

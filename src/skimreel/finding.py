@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from itertools import groupby, repeat
+from itertools import groupby, product, repeat
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +41,7 @@ class Wanted:
 
     name: str
     photo: Photo | None = None
-    thing: TrackedObject | None = None
+    things: Sequence[TrackedObject] = ()  # one for each video that it was tracked in
     sides: Sequence[Picture] = ()
 
 
@@ -78,9 +78,9 @@ class Finder:
             errors = add_objects(self._segments, wanting, method, workers, self._listener)
         return [video.path for video, _ in wanting], errors
 
-    def by_id(self, number: ObjectId) -> Wanted:
-        thing, sides = look_up(self._shelf.folder, self._shelf.catalogue.videos().values(), number, self._listener)
-        return Wanted(f"object {thing.id}", None, thing, sides)
+    def by_id(self, wanted: ObjectId) -> Wanted:
+        number, things, sides = look_up(self._shelf, wanted, self._listener)
+        return Wanted(f"object {number}", None, things, sides)
 
     def by_picture(
         self, image: PictureLike, box: Sequence[float] | None, adopt: bool, track: bool, method: Method
@@ -93,7 +93,7 @@ class Finder:
             discovery = Discovery(self._shelf.folder, self._shelf.video(photo.origin[0]), method, self._listener)
             if thing := discovery.under(photo.origin[1], photo.box):
                 log.warning("The box lies on object %d (%s?), so all its sides are looked for.", thing.id, thing.name)
-                return Wanted(photo.name, photo, thing, discovery.sides(thing))
+                return Wanted(photo.name, photo, [thing], discovery.sides(thing))
         return Wanted(photo.name, photo)
 
     def sight(
@@ -106,7 +106,7 @@ class Finder:
             sides = list(workers.map(Query.whole, wanted.sides, repeat(method)))
         if query and query.is_plain:
             query = None
-            if not wanted.thing:
+            if not wanted.things:
                 log.warning("There is too little texture in %s to tell one object from another.", wanted.name)
                 return None, []
         if not self._last or self._last[0] != (videos, method.recipe, self._segments.listed()):
@@ -115,13 +115,13 @@ class Finder:
             self._last = state, load_keyframes(self._segments.folder, videos, method.recipe)
         with local_workers() as workers:
             seen = sight(self._last[1], query, [side for side in sides if not side.is_plain], method, workers.map)
-        return (seen.filled(tracked(wanted.thing, videos)) if wanted.thing else seen), errors
+        return seen.filled(tracked(wanted.things, videos)), errors
 
 
-def tracked(thing: TrackedObject, videos: Sequence[Video]) -> Sightings:
+def tracked(things: Sequence[TrackedObject], videos: Sequence[Video]) -> Sightings:
     """Where it was followed, which holds even for a thing with no print to know it by."""
     rows = []
-    for number, video in enumerate(videos):
+    for (number, video), thing in product(enumerate(videos), things):
         for step, run in groupby(thing.frames() if video.id == thing.video_id else (), lambda f: f[0] // TRACKED_STEP):
             frames = list(run)
             at, points = frames[len(frames) // 2]

@@ -135,8 +135,8 @@ class Library:
     def objects(
         self,
         video: PathLike,
-        start: float | None = None,
-        end: float | None = None,
+        start: float | str | None = None,
+        end: float | str | None = None,
         *,
         limit: int | None = None,
         on_found: Callable[[TrackedObject], None] | None = None,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skimreel import scope
 from skimreel.errors import FileError, SkimreelError
-from skimreel.files import PathLike, Paths, as_paths, check_readable, resolve
+from skimreel.files import PathLike, Paths, as_paths, resolve
 from skimreel.progress import Listener
 from skimreel.results import Report
 from skimreel.store.catalogue import Catalogue
@@ -66,5 +66,6 @@ class Shelf:
         raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
 
     def video(self, path: PathLike) -> Video:
-        check_readable(resolve(path))
+        if resolve(path).is_dir():
+            raise FileError(resolve(path), "is a folder; name one video")
         return self.timeline(path)[0].videos[0]

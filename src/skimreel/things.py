@@ -52,8 +52,12 @@ class TrackedObject:
             if first < end and start < last:
                 ticks, shares = unpack_tracks(packed)
                 times = (ticks * self._source.tick_seconds).round(3)
-                if (kept := (first <= times) & (times < last)).any():
-                    yield times[kept], shares[:, kept] * np.array([self._source.width, self._source.height], np.float32)
+                # From the frame that is on screen at its start, however long that has been.
+                if (kept := (np.append(times[1:], np.inf) > first) & (times < last)).any():
+                    yield (
+                        times[kept].clip(first),
+                        shares[:, kept] * np.array([self._source.width, self._source.height], np.float32),
+                    )
 
     @cached_property
     def points(self) -> dict[float, Reals]:

@@ -53,8 +53,10 @@ def find(
 ) -> None:
     """List the moments that show one particular object, best first."""
     with opened(folder, json) as library:
-        if [image, video, number].count(None) != 2 or (video is None) != (at is None):
-            raise SkimreelError("Say what to find: --image FILE, --from VIDEO with --at TIME, or --object ID.")
+        if [image, video, number].count(None) != 2:
+            raise SkimreelError("Say what to find, with just one of --image FILE, --from VIDEO and --object ID.")
+        if (video is None) != (at is None):
+            raise SkimreelError("--from VIDEO and --at TIME go together.")
         if number is not None and box is not None:
             raise SkimreelError("--box goes with --image or --from, not with --object.")
         within = None if box is None else parse_box(box)
@@ -63,7 +65,14 @@ def find(
         picture = image if video is None else library.frame(video, parse_time(str(at)))
         most = None if everything else limit
         found = library.find(picture, within, paths or None, most, object=number, track=not no_track, preset=preset)
-        deliver_matches(found, "The object was not found.", outputs or [], json, force, resolution)
+        deliver_matches(
+            found,
+            "The object was not found. One that is small or has little detail is easily missed.",
+            outputs or [],
+            json,
+            force,
+            resolution,
+        )
 
 
 def parse_box(text: str) -> list[float]:

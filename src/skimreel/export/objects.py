@@ -37,7 +37,7 @@ def write_sheet(things: Sequence[TrackedObject], path: Path) -> None:
         x, y = GAP + number % columns * (CELL + GAP), GAP + number // columns * (CELL + CAPTION + GAP)
         sheet.paste(ImageOps.pad(Image.fromarray(from_jpeg(thing.thumbnail)), (CELL, CELL), color=(9, 9, 11)), (x, y))
         draw.text((x, y + CELL + 4), f"{thing.id}  {thing.name}", COLOURS[number % len(COLOURS)], large)
-        when = f"{thing.seconds:.1f} s, from {clock(thing.spans[0][0])} to {clock(thing.spans[-1][1])}"
+        when = f"{thing.seconds:.1f} s, from {clock(thing.spans[0][0], 1)} to {clock(thing.spans[-1][1], 1)}"
         draw.text((x, y + CELL + 27), when, (190, 190, 196), small)
     if not things:
         draw.text((GAP, GAP), "No moving objects", "white", large)

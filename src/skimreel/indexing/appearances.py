@@ -7,7 +7,7 @@ from concurrent.futures import Future
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from skimreel.boxes import coincide
+from skimreel.boxes import coincide, overlap
 from skimreel.encoders.siglip import picture_tower
 from skimreel.indexing.run import check_not_rewritten
 from skimreel.indexing.tracking import track_stretch
@@ -72,21 +72,19 @@ def join_appearances(tracked: Tracked, listener: Listener) -> None:
         found = [pair for sides, evidence in batches for pair in zip(evidence, sides, strict=True)]
         return list(dict.fromkeys(regions[side][0] for _, side in sorted(found, reverse=True)))
 
-    pairs = [pair for pair in continuations(tracked, appearances) if same.merge(*pair)]
+    def accepted(proposed: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        return [pair for pair in proposed if not same.connected(*pair) and not rivals(*pair) and same.merge(*pair)]
+
+    tracked.join([], accepted(continuations(tracked, appearances)))
     done, total = 0.0, sum(each.stop - each.start for each in new) * tick
     with local_workers() as workers:
         for own, others in zip(new, workers.map(likes, new), strict=True):
-            for other in others:
-                if not same.connected(own.id, other) and not rivals(own.id, other):
-                    same.merge(own.id, other)
-                    pairs.append((own.id, other))
-            tracked.join([own.id], pairs)
-            pairs = []
+            tracked.join([own.id], accepted([(own.id, other) for other in others]))
             listener(Progress("Matching objects", done := done + (own.stop - own.start) * tick, total))
 
 
 def continuations(tracked: Tracked, appearances: list[Appearance]) -> list[tuple[int, int]]:
-    """Pairs that are in one place where two stretches meet."""
+    """Pairs that are in one place where two stretches meet, the closest first."""
     slack, pairs, stretches = EDGE / tracked.video.tick_seconds, [], tracked.stretches()
     times = np.array([(each.start, each.stop) for each in appearances])
     cuts = np.array([cut for each in stretches for cut in each.cuts or ()])
@@ -102,7 +100,8 @@ def continuations(tracked: Tracked, appearances: list[Appearance]) -> list[tuple
             {each.id: bounds(contents[each.id][1], frame) for each in side if each.id in contents}
             for side, frame in ((ending, -1), (starting, 0))
         )
-        pairs += [(a, b) for a in last for b in first if coincide(last[a], first[b])]
+        meeting = [(a, b) for a in last for b in first if coincide(last[a], first[b])]
+        pairs += sorted(meeting, key=lambda pair: -overlap(last[pair[0]], first[pair[1]]))
     return pairs
 
 

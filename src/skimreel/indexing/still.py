@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from skimreel.boxes import overlap
 from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink
 
 AREA = 240 * 135  # pixels at which pictures are compared
@@ -98,10 +99,3 @@ def cut_out(picture: Pixels, region: Region) -> Pixels:
     x, y, w, h = region
     left, top = int(x * width), int(y * height)
     return picture[top : top + max(1, round(h * height)), left : left + max(1, round(w * width))]
-
-
-def overlap(a: Region, b: Region) -> float:
-    """Intersection over union."""
-    w = max(0.0, min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0]))
-    h = max(0.0, min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1]))
-    return w * h / (a[2] * a[3] + b[2] * b[3] - w * h)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
 import cv2
@@ -35,12 +35,13 @@ Kept = dict[int, Pixels]
 
 
 def pictures(source: Source, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
-    """With the frame at `stop`, which the next stretch begins with."""
+    """With the frame at `stop`, which the next stretch begins with, so that a cut between the two is seen."""
     fitter, due = Fitter(source.geometry, source.geometry.within(*WORKING_SIZE), "rgb24"), -np.inf
-    for time, frame in source.frames(source.seconds(start), source.seconds(stop) + 2 * TOLERANCE):
-        if time >= due:
-            due = time + 1 / FASTEST
-            yield source.ticks(time), fitter.picture(frame)
+    frames = source.frames(source.seconds(start), source.seconds(stop) + 2 * TOLERANCE)
+    for shown, following in pairwise(chain(frames, [None])):
+        if shown and (shown[0] >= due or not following):
+            due = shown[0] + 1 / FASTEST
+            yield source.ticks(shown[0]), fitter.picture(shown[1])
 
 
 def tracked(source: Source, start: int, stop: int, method: Method) -> tuple[Tracker, list[int], list[int], Kept]:
@@ -54,7 +55,7 @@ def tracked(source: Source, start: int, stop: int, method: Method) -> tuple[Trac
                 if len(ticks) % KEPT_EVERY == 0:
                     kept[len(ticks)] = picture
                 ticks.append(tick)
-                sketches.append(Sketch(picture[::2, ::2]))
+                sketches.append(Sketch(picture))
             greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for _, picture in run]
             yield greys, detected(greys[0])
 

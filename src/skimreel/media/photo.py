@@ -1,6 +1,7 @@
 """A query picture as a viewer shows it: upright, in 8-bit RGB, and on grey where it is transparent."""
 
 import math
+import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,6 +46,8 @@ class Photo:
 
 def read_photo(source: PictureLike, box: Sequence[float] | None = None) -> Photo:
     """Without a box, all that isn't transparent is looked for."""
+    if not isinstance(source, str | os.PathLike | np.ndarray):
+        raise SkimreelError(f"A picture must be a path or a NumPy array, not {type(source).__name__}.")
     path = None if isinstance(source, np.ndarray) else resolve(source)
     image = from_array(np.asarray(source)) if path is None else from_file(path)
     origin = source.origin if isinstance(source, Frame) else None
@@ -57,7 +60,9 @@ def read_photo(source: PictureLike, box: Sequence[float] | None = None) -> Photo
     if image.has_transparency_data:
         layer, image = image.convert("RGBA"), Image.new("RGB", image.size, BACKDROP)
         image.paste(layer, mask=layer)
-        left, top, right, bottom = layer.getbbox() or (left, top, right, bottom)
+        if not (opaque := layer.getbbox()):
+            raise SkimreelError(f"There is nothing to look for in {name}: all of it is transparent.")
+        left, top, right, bottom = opaque
     chosen = (left, top, right - left, bottom - top) if box is None else checked(box, image.size, name)
     return Photo(name, np.asarray(image if image.mode == "RGB" else image.convert("RGB")), chosen, origin)
 
@@ -88,7 +93,7 @@ def checked(box: Sequence[float], size: tuple[int, int], name: str) -> Box:
     except (TypeError, ValueError):
         x = y = width = height = math.nan
     if not math.isfinite(x + y + width + height) or min(width, height) < 1:
-        raise SkimreelError(f"Bad box {box!r}: it must be x, y, width and height in pixels, and not empty.")
+        raise SkimreelError(f"Bad box {box!r}: it must be x, y, width and height in pixels, with sides of 1 or more.")
     left, top, right, bottom = map(round, (x, y, x + width, y + height))
     if min(left, top) < 0 or right > size[0] or bottom > size[1]:
         given = ",".join(f"{each:g}" for each in (x, y, width, height))

@@ -64,7 +64,7 @@ def render(
     for video, end in {moment.video: moment.end for moment in sorted(moments, key=lambda each: each.end)}.items():
         with Source(video) as source:
             formats[video] = source.geometry, source.rate
-            if source.ends_before(end - OVERRUN):
+            if end - OVERRUN > source.stated_seconds and source.ends_before(end - OVERRUN):
                 raise FileError(video, f"ends before {clock(end)}, where a moment does")
     canvas = choose_canvas([(*formats[moment.video], moment.seconds) for moment in moments], resolution)
     # Each edge is rounded from the running total, so that errors never add up.

@@ -16,6 +16,7 @@ from skimreel.media.picture import Fitter, Picture
 from skimreel.media.source import Source
 
 WORKING_SIZE = (960, 720)  # limits on the long and short side: a subject 2% of the view still makes a usable crop
+LAST_FRAME = 1.0  # seconds
 
 
 def read_pictures(
@@ -60,7 +61,10 @@ def _decode_sparsely(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> It
 def read_frame(path: Path, seconds: float) -> Picture:
     with Source(path) as source:
         geometry = source.geometry
-        if 0 <= seconds < math.inf and not source.ends_before(seconds):
+        if 0 <= seconds < math.inf:
+            # The last packet may not say how long it lasts.
+            if source.ends_before(seconds - (seconds <= source.stated_seconds) * LAST_FRAME):
+                raise FileError(path, f"has no picture at {seconds:g} s: it ends before that")
             for _, frame in source.frames(seconds):
                 return Fitter(geometry, (geometry.width, geometry.height), "rgb24").picture(frame)
     raise FileError(path, f"has no picture at {seconds:g} s")

@@ -104,9 +104,7 @@ class Source:
         return None if stamp is None else stamp - self.origin
 
     def ends_before(self, seconds: float) -> bool:
-        """By its packets as well as its header, which may be wrong."""
-        if seconds <= self.stated_seconds:
-            return False
+        """By its packets: the header may be wrong either way."""
         tick = self.ticks(seconds)
         return all((self.tick_of(packet) or 0) + (packet.duration or 0) < tick for packet in self.packets(tick))
 

@@ -17,7 +17,7 @@ from skimreel.store.keyframes import InvertedFile, Keyframes
 
 # Keyframes at a time. More follow for as long as the object keeps turning up.
 RERANKED, VERIFIED = 600, 200
-ENOUGH = 2.1  # evidence; docs/how-it-works.md tells how it was set
+ENOUGH = 2.1  # evidence; docs/objects.md tells how it was set
 ENOUGH_OF_SIDE, SURE = 1.5 * ENOUGH, 2 * ENOUGH
 
 

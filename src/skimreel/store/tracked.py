@@ -139,8 +139,7 @@ class Tracked:
 
 
 def videos_showing(folder: Path, appearance: int) -> list[int]:
-    """Their ids, newest first: a file that grew shares units with its old copies."""
     with transaction(folder) as db:
         query = """SELECT video FROM appearances JOIN stretches ON stretch = stretches.id JOIN parts USING (unit)
-            WHERE appearances.id = ? AND current ORDER BY video DESC"""
+            WHERE appearances.id = ? AND current"""
         return [video for (video,) in db.execute(query, [appearance])]

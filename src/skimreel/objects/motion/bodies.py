@@ -11,7 +11,7 @@ from skimreel.objects.motion.movers import FEWEST, SHORTEST_TRACK, movers
 from skimreel.objects.motion.tracker import Tracker
 
 WINDOW, HOP = 20, 10  # frames
-MOSTLY = 0.6  # of the windows
+MOSTLY, OFTEN = 0.6, 0.25  # of the windows
 FEWEST_ALONE = 30  # tracks; fewer, in a single window, are more often a fault of grouping
 KNOWN = 4  # tracks by which a body is known again
 FEWEST_POINTS = 4  # in a frame
@@ -39,14 +39,16 @@ def bodies(tracker: Tracker, first: int, end: int, size: tuple[int, int], each_o
     if end - first < SHORTEST_TRACK:
         return []
 
-    def look(span: range) -> tuple[list[tuple[Indexes, Reals]], Indexes]:
+    def look(span: range) -> tuple[list[tuple[Indexes, Reals]], Indexes, list[int]]:
         numbers, points = tracker.points(span.start, span.stop)
         things = movers(points, tracker.contrasts(numbers), size)
         lasting = numbers[~np.isnan(points[:, [0, -1], 0]).any(axis=1)]
-        return [(numbers[each], np.nanmean(points[each], axis=1)) for each in things], lasting
+        distinct = [number for each, sure in things if sure for number in numbers[each].tolist()]
+        return [(numbers[each], np.nanmean(points[each], axis=1)) for each, _ in things], lasting, distinct
 
-    found, alive = map(list, zip(*each_of(look, spans := windows(first, end)), strict=True))
+    found, alive, distinct = map(list, zip(*each_of(look, spans := windows(first, end)), strict=True))
     chains = [each for each in chained(found) if len(each) > 1 or len(*each.values()) >= FEWEST_ALONE]
+    chains = [each for each in chains if np.mean([own[0] in distinct[n] for n, own in each.items()]) >= OFTEN]
     edges = [first, *((a.stop + b.start) // 2 for a, b in pairwise(spans)), end]
     made = [body_of(tracker, edges, members, resting(members, alive)) for members in chains]
     return [body for body in made if len(body.frames) >= SHORTEST_TRACK]
@@ -58,12 +60,15 @@ def chained(found: list[list[tuple[Indexes, Reals]]]) -> list[Members]:
     chains: list[Members] = []
     met: dict[tuple[int, int], set[int]] = {}
     for window, things in enumerate(found):
-        for tracks, places in sorted(things, key=lambda thing: -len(thing[0])):
-            owners = np.array([owner.get(track, -1) for track in tracks.tolist()])
-            present, counts = np.unique(owners[owners >= 0], return_counts=True)
-            earlier = present[counts >= KNOWN].tolist()
+        owned = [np.array([owner.get(track, -1) for track in tracks.tolist()]) for tracks, _ in things]
+        counts = np.array([np.bincount(each[each >= 0], minlength=len(chains)) for each in owned])
+        for number, ((tracks, places), owners) in enumerate(zip(things, owned, strict=True)):
+            earlier = np.flatnonzero(counts[number] >= max(KNOWN, counts[number].max(initial=0) / 10)).tolist()
             # A piece that has broken off is a chain of its own, until the end tells if it mostly belongs.
-            heirs = [each for each in earlier if window not in chains[each]]
+            heirs = [each for each in earlier if counts[:, each].argmax() == number]
+            # A thing that goes behind another leaves a few tracks stuck to its edge.
+            had = {each: len(chains[each][max(chains[each])]) for each in heirs}
+            heirs = [each for each in heirs if counts[number, each] >= min(had[each] / 4, counts[number].max())]
             if heirs:
                 known = np.isin(owners, heirs)
                 owners = owners[known][KDTree(places[known]).query(places)[1]]
@@ -110,6 +115,22 @@ def resting(members: Members, alive: list[Indexes]) -> Members:
     return members
 
 
+def trimmed(own: Reals, others: Reals) -> Reals:
+    """Without the background that a thing has dragged along, or soon will: points far out, or that it leaves behind."""
+    if len(own) < FEWEST:
+        return own
+    middles, points = np.nanmean(own, axis=1), own.copy()
+    apart = np.asarray(KDTree(middles).query(middles, FEWEST_POINTS + 1)[0])[:, -1]
+    points[apart > 2.5 * np.quantile(apart, 0.75)] = np.nan
+    for frame in range(own.shape[1] - 1):
+        steps, behind = (each[:, frame + 1] - each[:, frame] for each in (own, others))
+        if len(behind := behind[~np.isnan(behind[:, 0])]) >= FEWEST and not np.isnan(steps).all():
+            speeds = np.linalg.norm(steps - np.median(behind, axis=0), axis=1)
+            if (usual := np.nanmedian(speeds)) > 1:
+                points[speeds < usual / 5, frame : frame + 2] = np.nan
+    return points
+
+
 def body_of(tracker: Tracker, edges: list[int], moving: Members, members: Members) -> Body:
     """Each window gives the frames between its edges."""
     first, end = edges[min(members)], edges[max(members) + 1]
@@ -118,6 +139,7 @@ def body_of(tracker: Tracker, edges: list[int], moving: Members, members: Member
     for window, own in members.items():
         numbers, places = tracker.points(edges[window], edges[window + 1])
         kept = np.isin(numbers, own)
-        points[np.searchsorted(tracks, numbers[kept]), edges[window] - first : edges[window + 1] - first] = places[kept]
+        frames = slice(edges[window] - first, edges[window + 1] - first)
+        points[np.searchsorted(tracks, numbers[kept]), frames] = trimmed(places[kept], places[~kept])
     shown = (~np.isnan(points[..., 0])).sum(axis=0) >= FEWEST_POINTS
     return Body(first + np.flatnonzero(shown), points[:, shown], len(moving) / len(members))

@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
-from skimreel.arrays import Reals
+from skimreel.arrays import Flags, Reals
 from skimreel.media.compare import Pixels
 
 SIDE = 11
+LEAST_ROUND = 0.04  # the gradients' determinant over their squared trace, which is 0.25 at most
 NOISE = 1.0  # levels of 255: a patch with no more contrast than this is like nothing
 
 
@@ -27,3 +28,11 @@ def normalised(pixels: Reals) -> Reals:
 
 def patches(grey: Pixels, centres: Reals) -> Reals:
     return normalised(squares(grey, centres))
+
+
+def on_edge(grey: Pixels, centres: Reals) -> Flags:
+    """Where a patch has gradients in one direction only, so that its track would slide along a line."""
+    pixels = squares(grey, centres)
+    x, y = (np.diff(pixels, axis=axis)[:, : SIDE - 1, : SIDE - 1].reshape(-1, (SIDE - 1) ** 2) for axis in (2, 1))
+    xx, xy, yy = np.vecdot(x, x), np.vecdot(x, y), np.vecdot(y, y)
+    return np.asarray(xx * yy - xy * xy < LEAST_ROUND * (xx + yy) ** 2)

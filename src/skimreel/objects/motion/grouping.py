@@ -35,7 +35,7 @@ def group_tracks(points: ArrayLike, count: int | None = None, *, most_voters: in
     if len(usable := np.flatnonzero(lengths >= 2)) < SMALLEST:
         return labels
     luck = np.random.default_rng(0).random(len(usable)) / lengths[usable]
-    places, voters = places[usable], np.sort(np.argsort(luck)[:most_voters])
+    places, voters = places[usable], np.sort(np.argsort(luck)[: max(most_voters, SMALLEST)])
     shares, moving = co_occurrence(places[voters])
     if len(voters := voters[moving]) < SMALLEST:
         return labels

@@ -10,17 +10,19 @@ from scipy.spatial import Delaunay, KDTree
 from skimreel.arrays import Flags, Floats, Indexes, Reals
 from skimreel.objects.motion.background import APART, backgrounds, foreground
 from skimreel.objects.motion.grouping import OUTLIER, group_tracks
+from skimreel.objects.motion.seams import Seams
 from skimreel.objects.motion.votes import MOVE_WEIGHT
 
 SHORTEST_TRACK = 5  # frames
 FEWEST = 8  # tracks on a thing
 VOTERS = 300
+AT_SEAM, LEAST_JUMP = 100, 3.0  # tracks on each side, and the jump in motion between them
 FAINT = 0.15  # of the strongest tracks' contrast; what is fainter and moves is mostly shadow
 NEAR, NEAR_IN_GROUP, NEAR_IN_STEP = 0.06, 0.15, 0.08  # of the picture's long side
 
 
-def movers(points: Reals, contrasts: Reals, size: tuple[int, int]) -> list[Indexes]:
-    """The tracks of each thing."""
+def movers(points: Reals, contrasts: Reals, size: tuple[int, int]) -> list[tuple[Indexes, bool]]:
+    """The tracks of each thing, and whether it is surely more than scenery."""
     lasting = (~np.isnan(points[..., 0])).sum(axis=1) >= SHORTEST_TRACK
     usable = np.flatnonzero(lasting)
     own = points[usable]
@@ -32,19 +34,27 @@ def movers(points: Reals, contrasts: Reals, size: tuple[int, int]) -> list[Index
     free = foreground(own, labels, places) if backgrounds(labels, places) else stirred > APART
     vivid = contrasts >= FAINT * np.quantile(contrasts, 0.9)
     things = [each for each in clusters(own, labels, free & vivid[usable], max(size)) if len(each) >= FEWEST]
-    things = [usable[each] for each in things if not is_overlay(places[each], stirred[each])]
-    return [each[vivid[each]] for each in with_brief(points, things, lasting, max(size))] if things else []
+    things = [each for each in things if not is_overlay(places[each], stirred[each])]
+    if not things:
+        return []
+    behind = np.flatnonzero(~free)
+    still = len(behind) < FEWEST or np.median(stirred[behind]) < APART / 3
+    sure = [bool(still or stands_out(own, middles, each, behind)) for each in things]
+    things = [usable[each] for each in things]
+    lasting[np.setdiff1d(usable[free], np.concatenate(things))] = False
+    things = [each[vivid[each]] for each in with_strays(points, things, lasting, max(size))]
+    return list(zip(things, sure, strict=True))
 
 
-def with_brief(points: Reals, things: list[Indexes], lasting: Flags, long_side: int) -> list[Indexes]:
-    """A track too brief to group goes with the one that is nearest to it, in place and in step."""
-    owner, waiting = np.full(len(points), -1), ~lasting
+def with_strays(points: Reals, things: list[Indexes], settled: Flags, long_side: int) -> list[Indexes]:
+    """A track too brief to group, or that moves alone, goes with the nearest settled one, in place and in step."""
+    owner, waiting = np.full(len(points), -1), ~settled
     for number, thing in enumerate(things):
         owner[thing] = number
     for before, after in pairwise(points.transpose(1, 0, 2)):
         moves = np.hstack([before, MOVE_WEIGHT * (after - before)])
         seen = ~np.isnan(moves[:, 2])
-        if (asked := seen & waiting).any() and (known := seen & lasting).any():
+        if (asked := seen & waiting).any() and (known := seen & settled).any():
             apart, nearest = KDTree(moves[known]).query(moves[asked])
             owner[asked] = np.where(apart <= NEAR_IN_STEP * long_side, owner[known][nearest], -1)
             waiting &= ~asked
@@ -67,11 +77,23 @@ def clusters(points: Reals, labels: Indexes, free: Flags, long_side: int) -> lis
     company = np.bincount(a, free[b], len(free)) / np.bincount(a, minlength=len(free)).clip(1)
     free = free & (company >= np.where(labels == OUTLIER, 1 / 2, 1 / 4))
     a, b = np.unique(np.stack([a, b])[:, free[a] & free[b]], axis=1)
-    farthest = np.nanmax(np.linalg.norm(points[a] - points[b], axis=2), axis=1) / long_side
-    kept = farthest <= np.where((labels[a] == labels[b]) & (labels[a] != OUTLIER), NEAR_IN_GROUP, NEAR)
+    offsets, alike = (points[a] - points[b]) / long_side, (labels[a] == labels[b]) & (labels[a] != OUTLIER)
+    # Two that pass each other may be seen together only while they are near.
+    passing = np.linalg.norm(np.nanmax(offsets, axis=1) - np.nanmin(offsets, axis=1), axis=1)
+    passing *= points.shape[1] / (~np.isnan(offsets[..., 0])).sum(axis=1)
+    farthest = np.nanmax(np.linalg.norm(offsets, axis=2), axis=1)
+    kept = np.where(alike, farthest <= NEAR_IN_GROUP, (farthest <= NEAR) & (passing <= NEAR))
     graph = coo_array((np.ones(kept.sum()), (a[kept], b[kept])), shape=(len(free), len(free)))
     component = connected_components(graph, directed=False)[1]
     return [np.flatnonzero(component == each) for each in np.unique(component[free & (labels != OUTLIER)])]
+
+
+def stands_out(points: Reals, middles: Reals, thing: Indexes, behind: Indexes) -> bool:
+    """When the camera travels, near ground departs from far ground too, but little by little."""
+    near = behind[np.argsort(KDTree(middles[thing]).query(middles[behind])[0])[:AT_SEAM]]
+    tracks = np.append(thing[np.linspace(0, len(thing) - 1, min(AT_SEAM, len(thing))).astype(int)], near)
+    own, others = np.split(np.arange(len(tracks)), [len(tracks) - len(near)])
+    return Seams(points[tracks]).jump(own, others) >= LEAST_JUMP
 
 
 def is_overlay(places: Floats, stirred: Reals) -> bool:

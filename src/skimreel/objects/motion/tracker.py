@@ -11,7 +11,7 @@ from skimreel.media.compare import Pixels
 from skimreel.objects.harris import harris_corners
 from skimreel.objects.method import Method
 from skimreel.objects.motion import linking, repair
-from skimreel.objects.motion.correlation import SIDE, patches, squares
+from skimreel.objects.motion.correlation import SIDE, on_edge, patches, squares
 from skimreel.objects.mser import mser_ellipses
 from skimreel.objects.pyramid import Pyramid
 
@@ -59,13 +59,14 @@ def calm(live: Live) -> Flags:
     return np.asarray(flags)
 
 
-def rationed(live: Live, regions: Reals, long_side: int) -> tuple[Live, Reals]:
+def rationed(live: Live, regions: Reals, grey: Pixels) -> tuple[Live, Reals]:
     """The tracks that go on, and the regions that start new ones."""
     regions = regions[turns(cells(regions, SPACING)) == 0]
     regions = np.delete(regions, KDTree(regions).query_pairs(SPACING / 2, output_type="ndarray")[:, 1], axis=0)
     taken, quiet = live.recent[:, -1], calm(live)
     regions = regions[KDTree(taken).query(regions)[0] > SPACING]
-    cell = cells(np.vstack([taken, regions]), long_side / CELLS)
+    regions = regions[~on_edge(grey, regions)]
+    cell = cells(np.vstack([taken, regions]), max(grey.shape) / CELLS)
     own, counts = np.unique(cell[: len(live)][~quiet], return_counts=True)
     kept = ~quiet | (turns(np.where(quiet, cell[: len(live)], -1)) < 2 * CALM_QUOTA)
     turn = turns(cell)[len(live) :]
@@ -89,7 +90,7 @@ class Tracker:
         regions = regions[inside(regions, grey)]
         live = self._moved(grey, regions)
         if len(regions):
-            live, seeds = rationed(live, regions, max(grey.shape))
+            live, seeds = rationed(live, regions, grey)
             live = Live.joined([live, self._begun(grey, seeds)])
         self._live, self._before = live, grey
         self._seen.append((live.number[live.missed == 0], live.recent[live.missed == 0, -1]))
