@@ -49,3 +49,9 @@ def test_unreadable_pictures(tmp_path):
     for name, cause in [("cut.jpg", "cut off"), ("text.png", "not a picture"), ("vast.png", "megapixels")]:
         with pytest.raises(FileError, match=f"{name}.*{cause}"):
             read_photo(name)
+
+
+@pytest.mark.parametrize(("picture", "cause"), [(np.zeros((9, 9, 4), np.uint8), "transparent"), (b"JFIF", "not bytes")])
+def test_no_picture(picture, cause):
+    with pytest.raises(SkimreelError, match=cause):
+        read_photo(picture)

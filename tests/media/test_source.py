@@ -2,9 +2,11 @@ import random
 from contextlib import suppress
 
 import clips
+import numpy as np
 import pytest
 
 from skimreel import FileError, SkimreelError
+from skimreel.media.sample import read_frame
 
 SCENES = clips.slides(("coffee", 12), ("cat", 15), ("coins", 20))
 
@@ -76,3 +78,14 @@ def test_awkward_files_make_reels(library, data):
     for number, path in enumerate(report.indexed):
         summary = library.summarize(path, length="1s")
         assert clips.frames_of(summary.save(f"{number}.mp4", resolution=240))
+
+
+def test_a_cut_off_file_has_no_picture_where_only_its_header_does(tmp_path):
+    def picture(time):
+        return np.roll(clips.photo("rabbit"), round(300 * time), axis=1)
+
+    whole = clips.write(tmp_path / "a.mkv", picture, 10).read_bytes()
+    (cut := tmp_path / "cut.mkv").write_bytes(whole[: len(whole) // 2])
+    assert read_frame(cut, 1).any()
+    with pytest.raises(FileError, match="ends before"):
+        read_frame(cut, 9)

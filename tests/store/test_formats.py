@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import clips
 import pytest
 
 from skimreel import Library
@@ -31,11 +32,33 @@ def test_a_released_library_opens_whole(folder):
     assert Catalogue(folder).thumbnail(video, 22).startswith(b"\xff\xd8")
 
 
-def test_its_units_still_serve_the_same_file(folder, embedded):
+def at_the_sample(folder):
     with transaction(folder, write=True) as db:
         db.execute("UPDATE locations SET path = ?", [os.fsencode(SAMPLE)])
-    assert Library(folder).search("a rocket")
+    tasks = set()
+    return Library(folder, progress=lambda progress: tasks.add(progress.task)), tasks
+
+
+def test_its_units_still_serve_the_same_file(folder, embedded):
+    assert at_the_sample(folder)[0].search("a rocket")
     assert not embedded
+
+
+@pytest.mark.parametrize("folder", [2], indirect=True)
+def test_its_postings_still_serve(folder):
+    library, tasks = at_the_sample(folder)
+    [moment] = library.find(clips.poster())
+    assert moment.start < clips.SCENES["astronaut"] < moment.end
+    assert not tasks
+
+
+@pytest.mark.parametrize("folder", [3], indirect=True)
+def test_its_objects_keep_their_ids(folder):
+    library, tasks = at_the_sample(folder)
+    rabbit = library.objects(SAMPLE, 7, 13)[0]
+    assert (rabbit.ids, rabbit.name, rabbit.spans, tasks) == ([1, 2], "a rabbit", [(8.16, 13)], set())
+    assert len(rabbit.points[12]) > 50
+    assert any(each.start < 12 < each.end for each in library.find(object=2))
 
 
 def test_a_released_summary_renders(folder):

@@ -24,7 +24,7 @@ class Method:
     words_tried: int = 4  # for each region of the query
     hamming: bool = True
     burstiness: bool = True
-    consistency: bool = True
+    consistency: bool = False
     expansion: bool = False
 
     @property
@@ -51,6 +51,7 @@ PRESETS = {
         words_tried=1,
         hamming=False,
         burstiness=False,
+        consistency=True,
     ),
 }
 
