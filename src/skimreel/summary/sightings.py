@@ -7,12 +7,13 @@ import numpy as np
 
 from skimreel.arrays import Flags, Floats, Indexes, spread
 from skimreel.objects.sightings import Sightings, moment_in
-from skimreel.store.records import Join
+from skimreel.store.records import SAMPLE, Join
 from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import LOWEST_BAR, Relevance, fit_for
 
 SLIVER = 0.5  # seconds; less of a shot is neither split off, nor enough to make it a match
 UNSEEN = -30.0  # a fit
+BOXED = np.dtype([*SAMPLE.descr[:-1], ("crop", "f8", 4)])  # a stored crop is too coarse to give a box to the pixel
 
 
 def split_shots(timeline: Timeline, video: Indexes, seconds: Floats) -> Timeline:
@@ -79,7 +80,7 @@ def with_sightings(timeline: Timeline, objects: Sequence[Sightings]) -> tuple[Ti
     clock = moment_in(np.concatenate([old_video, split.video[bare], split.video[shot]]), time)
     lender = whole[np.searchsorted((old[whole][1:] + old[whole][:-1]) / 2, clock[len(old) :])]
     source = np.append(np.arange(len(old)), lender)
-    samples, boxed = timeline.samples.take(source), slice(len(time) - len(shot), None)
+    samples, boxed = timeline.samples.take(source).astype(BOXED), slice(len(time) - len(shot), None)
     samples["borrowed"][len(old) :] = True
     samples["crop"][boxed] = seen.box[sighting]
 
