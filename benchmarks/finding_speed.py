@@ -35,8 +35,10 @@ from skimreel.workers import local_workers
 def indexing(label: str, video: Path, preset: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         seconds, memory = run([*SKIMREEL, "index", video, "--objects", "--preset", preset, "--library", scratch])
-        length, size = Library(scratch).videos()[0].seconds, sum(p.stat().st_size for p in Path(scratch).iterdir())
-    print(f"{label}: {length / seconds:.1f}x real time, {memory:.2f} GB, {size / length * 0.0036:.0f} MB an hour")
+        length = Library(scratch).videos()[0].seconds
+        own, whole = (sum(p.stat().st_size for p in Path(scratch).glob(each)) for each in ("*.postings", "*"))
+    sizes = f"{own / length * 0.0036:.1f} MB an hour, {whole / length * 0.0036:.1f} with the index of words"
+    print(f"{label}: {length / seconds:.1f}x real time, {memory:.2f} GB, {sizes}")
 
 
 def simulator(folder: Path, film: Path) -> Callable[[int], None]:

@@ -16,7 +16,7 @@ from skimreel.objects.motion.votes import co_occurrence
 
 OUTLIER = -1
 SMALLEST = 5  # tracks in a group
-MOST_PARTS = 12
+MOST_PARTS, TRIES = 12, 3
 BONDS, SHARPNESS = 100, 6  # a track's ties that count, and the power to which their shares are raised
 LOOSE = 0.015  # each eigenvalue of the Laplacian under this is a part
 # Two groups' kinship is the log of the share of their bonds that join them, less the log of their strain.
@@ -41,8 +41,11 @@ def group_tracks(points: ArrayLike, count: int | None = None, *, most_voters: in
         return labels
     rows, shares = places.reshape(len(places), -1).astype(float), shares[np.ix_(moving, moving)]
     bonds = bonds_of(shares)
-    groups = safe_groups(shares, spectral_parts(bonds, min(count or 1, len(voters))), count or 1)
-    labels[usable] = reassigned(merged(groups, rows[voters], bonds, count), rows, shares, voters)
+    # One part too many can be merged, but two motions in one part stay there. So if told, try a few, and keep the best.
+    tried = range(count, count + TRIES) if count else [1]
+    splits = (safe_groups(shares, spectral_parts(bonds, min(parts, len(voters))), count or 1) for parts in tried)
+    answers = (reassigned(merged(groups, rows[voters], bonds, count), rows, shares, voters) for groups in splits)
+    labels[usable] = min(answers, key=lambda answer: answer[0])[1]
     ranks = np.argsort(np.argsort(-np.bincount(labels[labels != OUTLIER]), kind="stable"))
     return np.append(ranks, OUTLIER).take(labels)
 
@@ -114,8 +117,8 @@ def merged(groups: list[Indexes], rows: Floats, bonds: Reals, count: int | None)
     return groups
 
 
-def reassigned(groups: list[Indexes], rows: Floats, shares: Reals, voters: Indexes) -> Indexes:
-    """By how well each group's motion fits a track, how far out in it the track lies, and the votes that they share."""
+def reassigned(groups: list[Indexes], rows: Floats, shares: Reals, voters: Indexes) -> tuple[float, Indexes]:
+    """The mean cost and the labels, by how well a motion fits a track, how far out in it that lies, and their votes."""
     costs, fits = [], []
     for group in groups:
         motion = Motion.of(rows[voters[group]], DIMENSIONS + 1)  # one more, for perspective and slow deformation
@@ -126,4 +129,5 @@ def reassigned(groups: list[Indexes], rows: Floats, shares: Reals, voters: Index
         costs.append(np.log(misses + 0.3 * usual) + 0.15 * np.log(out + 10) - 2 * np.log(tie + 0.05))
         fits.append(misses <= FARTHEST * usual + 1)
     best = np.argmin(costs, axis=0)
-    return np.where(np.array(fits)[best, np.arange(len(rows))], best, OUTLIER)
+    labels = np.where(np.array(fits)[best, np.arange(len(rows))], best, OUTLIER)
+    return float(np.min(costs, axis=0)[voters].mean()), labels
