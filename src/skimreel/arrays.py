@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ Reals = NDArray[np.floating[Any]]  # float32 where there are many
 Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 Map = Callable[..., Iterable[Any]]  # the built-in one, or an executor's
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Columns:
 def spread(firsts: Indexes, counts: Indexes) -> Indexes:
     """The ranges that begin at `firsts`, one after another."""
     return np.asarray(np.arange(counts.sum()) + np.repeat(firsts - (counts.cumsum() - counts), counts))
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """At most that many, spread from the first to the last."""
+    return [items[n] for n in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
 
 
 def level(amounts: Sequence[float], room: float) -> float:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from skimreel.arrays import evenly
 from skimreel.boxes import coincide, shared_area
 from skimreel.errors import FileError, SkimreelError
 from skimreel.media.jpeg import from_jpeg
@@ -66,11 +67,12 @@ class Discovery:
 
     def objects(self, span: Span = ALWAYS, known_as: int | None = None) -> list[TrackedObject]:
         """Those tracked so far, most significant first."""
-        if not all(each.compared for each in self._tracked.appearances()[0]):
+        appearances, joins = self._tracked.appearances()
+        if not all(each.compared for each in appearances):
             from skimreel.indexing.appearances import join_appearances
 
             join_appearances(self._tracked, self._listener)
-        appearances, joins = self._tracked.appearances()
+            appearances, joins = self._tracked.appearances()
         same, groups = DisjointSet([each.id for each in appearances]), dict[int, list[Appearance]]()
         for pair in joins:
             same.merge(*pair)
@@ -92,9 +94,7 @@ class Discovery:
         return next(iter(self.objects(known_as=hit.id)), None)
 
     def sides(self, thing: TrackedObject) -> list[Picture]:
-        sides = self._tracked.sides(thing.ids)
-        chosen = np.linspace(0, len(sides) - 1, min(MOST_SIDES, len(sides))).round().astype(int)
-        return [from_jpeg(sides[number]) for number in chosen]
+        return [from_jpeg(side) for side in evenly(self._tracked.sides(thing.ids), MOST_SIDES)]
 
     def _seconds(self, ticks: int) -> float:
         return round(ticks * self.video.tick_seconds, 3)

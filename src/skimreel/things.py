@@ -68,10 +68,10 @@ class TrackedObject:
     def boxes(self) -> dict[float, Box]:
         return {time: self.box_around(points) for time, points in self.frames()}
 
-    def frames(self, start: float = -np.inf, end: float = np.inf) -> Iterator[tuple[float, Reals]]:
-        """The items of `points` for the pieces between those times, one at a time."""
+    def frames(self) -> Iterator[tuple[float, Reals]]:
+        """The items of `points`, one at a time."""
         waiting: dict[float, list[Reals]] = {}
-        for times, points in chain(self.tracks(start, end), [(np.array([np.inf]), np.zeros((0, 1, 2)))]):
+        for times, points in chain(self.tracks(), [(np.array([np.inf]), np.zeros((0, 1, 2)))]):
             # Pieces come in order of their start, and may overlap.
             for time in sorted(time for time in waiting if time < times[0]):
                 yield time, np.vstack(waiting.pop(time))

@@ -4,15 +4,14 @@ import os
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import cv2
 import psutil
 from threadpoolctl import threadpool_limits
 
-MOST_WORKERS = 6  # each holds about 100 MB for 1080p
+from skimreel.arrays import Item
 
-Item = TypeVar("Item")
+MOST_WORKERS = 6  # each holds about 100 MB for 1080p
 
 
 def worker_count() -> int:

@@ -17,6 +17,7 @@ from skimreel.times import clock
 
 if TYPE_CHECKING:
     from skimreel.results import Matches, Summary
+    from skimreel.things import TrackedObjects
 
 NO_MATCH, ERROR = 1, 2
 
@@ -67,8 +68,14 @@ def save(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, r
     if not summary.moments:
         notice("There are no moments, so nothing was written.")
         return {"outputs": []}
+    return write(summary, outputs, json, force, resolution)
+
+
+def write(
+    result: "Summary | TrackedObjects", outputs: Sequence[Path], json: bool, force: bool, resolution: int
+) -> dict[str, Any]:
     for output in outputs:
-        written = summary.save(output, force, resolution)
+        written = result.save(output, force, resolution)
         if not json:
             show.wrote(written)
     return {"outputs": [resolve(output) for output in outputs]}

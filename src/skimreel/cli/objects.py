@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from skimreel.cli import show
-from skimreel.cli.deliver import deliver_matches
+from skimreel.cli.deliver import deliver_matches, write
 from skimreel.cli.options import (
     AnyPaths,
     Everything,
@@ -23,7 +23,6 @@ from skimreel.cli.options import (
 from skimreel.cli.terminal import QUIET_SECONDS, notice
 from skimreel.errors import SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
-from skimreel.files import resolve
 from skimreel.times import clock, parse_time
 
 if TYPE_CHECKING:
@@ -115,10 +114,6 @@ def objects(
             notice("Nothing moves against the background.")
         elif not json:
             show.objects_table(things)
-        for output in outputs or ():
-            written = things.save(output, force, resolution)
-            if not json:
-                show.wrote(written)
+        written = write(things, outputs or [], json, force, resolution)
     if json:
-        listed, paths = [show.object_fields(each) for each in things], [resolve(each) for each in outputs or ()]
-        show.json({"objects": listed, "total": things.total, "outputs": paths})
+        show.json({"objects": [show.object_fields(each) for each in things], "total": things.total} | written)

@@ -22,6 +22,10 @@ def read_concepts(text: str) -> list[str]:
     return [concept.strip() for line in lines for concept in line.split(",")]
 
 
+def section(title: str) -> list[str]:
+    return read_concepts(CONCEPTS.read_text("utf-8").partition(f"# {title}\n")[2].partition("#")[0])
+
+
 @cache
 def bank() -> Vectors:
     return np.asarray(np.load(BANK), np.float32)
@@ -34,15 +38,14 @@ def usual_fit(pictures: Vectors) -> Vectors:
 
 def name_of(picture: Vectors) -> str:
     """The concept that fits it best, among the things that move. It doesn't guess at a person's trade or sex."""
-    text = CONCEPTS.read_text("utf-8")
-    people, *others = (read_concepts(text.partition(f"# {title}\n")[2].partition("#")[0]) for title in THINGS)
-    names = {name: name for section in others for name in section if name not in SCENES}
+    people, *others = map(section, THINGS)
+    names = {name: name for each in others for name in each if name not in SCENES}
     names |= {name: name if name in PLAIN else "a person" for name in people}
-    fits = dict(zip(read_concepts(text), bank() @ picture, strict=True))
+    fits = dict(zip(read_concepts(CONCEPTS.read_text("utf-8")), bank() @ picture, strict=True))
     return names[max(names, key=lambda name: fits[name])]
 
 
 def dullness(pictures: Vectors) -> Vectors:
     """For each picture, the best fit of a concept of the bank's last section."""
-    dull = len(read_concepts(CONCEPTS.read_text("utf-8").partition("# Dull")[2]))
+    dull = len(section("Dull"))
     return np.asarray(LOGIT_SCALE * (pictures @ bank()[-dull:].T).max(axis=1) - usual_fit(pictures))

@@ -33,9 +33,8 @@ def backgrounds(labels: Indexes, places: Floats) -> list[int]:
     return [int(label) for label in np.argsort(-reach) if wide[label]]
 
 
-def foreground(points: Reals, labels: Indexes, places: Floats) -> Flags:
+def foreground(points: Reals, labels: Indexes, places: Floats, behind: list[int]) -> Flags:
     """A flat background and one thing that slides over it make a 3D motion, so that is believed only if need be."""
-    behind = backgrounds(labels, places)
     back, rows = np.isin(labels, behind), points.reshape(len(points), -1).astype(float)
     strays = drift(points, labels == behind[0])
     # A camera that follows something fast blurs the background away.

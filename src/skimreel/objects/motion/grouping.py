@@ -98,14 +98,14 @@ def safe_groups(shares: Reals, parts: Indexes, fewest: int) -> list[Indexes]:
 
 
 def merged(groups: list[Indexes], rows: Floats, bonds: Reals, count: int | None) -> list[Indexes]:
-    weights, seams = bonds.sum(axis=1), Seams(rows.reshape(len(rows), -1, 2))
+    weights, seams = bonds.sum(axis=1), None if count else Seams(rows.reshape(len(rows), -1, 2))
     known: dict[tuple[int, ...], float] = {}
 
     def kinship(a: Indexes, b: Indexes) -> float:
         if (key := (a[0], len(a), b[0], len(b))) not in known:
             tie = bonds[np.ix_(a, b)].sum() / min(weights[a].sum(), weights[b].sum())
             known[key] = np.log(tie + FAINTEST_TIE) - STRAIN_WEIGHT * np.log(max(1, strain(rows[a], rows[b])))
-            if count is None and seams.jump(a, b) > MOST_JUMP:
+            if seams and seams.jump(a, b) > MOST_JUMP:
                 known[key] = -np.inf
         return known[key]
 

@@ -31,7 +31,8 @@ def movers(points: Reals, contrasts: Reals, size: tuple[int, int]) -> list[tuple
     if (stirred > APART).sum() < FEWEST:
         return []
     labels, places = group_tracks(own, most_voters=VOTERS), middles / size
-    free = foreground(own, labels, places) if backgrounds(labels, places) else stirred > APART
+    scenery = backgrounds(labels, places)
+    free = foreground(own, labels, places, scenery) if scenery else stirred > APART
     vivid = contrasts >= FAINT * np.quantile(contrasts, 0.9)
     things = [each for each in clusters(own, labels, free & vivid[usable], max(size)) if len(each) >= FEWEST]
     things = [each for each in things if not is_overlay(places[each], stirred[each])]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Reals
+from skimreel.arrays import Reals, evenly
 from skimreel.media.compare import Pixels
 from skimreel.objects.motion.bodies import Body
 from skimreel.objects.motion.movers import FEWEST
@@ -34,7 +34,7 @@ def side_frames(body: Body, kept: list[int]) -> list[int]:
     for frame in np.flatnonzero(np.isin(body.frames, kept) & rich).tolist():
         if not chosen or turned(body.points[:, chosen[-1]], body.points[:, frame]):
             chosen.append(frame)
-    return [chosen[n] for n in np.linspace(0, len(chosen) - 1, min(MOST_SIDES, len(chosen))).round().astype(int)]
+    return evenly(chosen, MOST_SIDES)
 
 
 def around(picture: Pixels, points: Reals, margin: float) -> tuple[Pixels, Reals]:
