@@ -15,15 +15,15 @@ import cv2
 import torch
 from transformers import AutoModel, AutoProcessor
 
-from skimreel.encoders.model import REPOSITORY, REVISION
+from skimreel.encoders.model import SIGLIP
 
 BATCH = 8
 
 
 class Reference:
     def __init__(self) -> None:
-        self.model = AutoModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
-        self.processor = AutoProcessor.from_pretrained(REPOSITORY, revision=REVISION)
+        self.model = AutoModel.from_pretrained(SIGLIP.repository, revision=SIGLIP.revision).eval()
+        self.processor = AutoProcessor.from_pretrained(SIGLIP.repository, revision=SIGLIP.revision)
 
     @torch.inference_mode()
     def pictures(self, pictures: list) -> torch.Tensor:

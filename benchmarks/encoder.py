@@ -11,7 +11,7 @@ from common import HERE, arguments
 
 from skimreel import Library
 from skimreel.cli.commands import SAMPLE
-from skimreel.encoders import model, siglip
+from skimreel.encoders import model, runtime, siglip
 
 if write := "--write" in sys.argv:
     sys.argv.remove("--write")
@@ -23,7 +23,7 @@ began = time.perf_counter()
 expected = np.concatenate([reference.pictures(photos[n : n + 8]) for n in range(0, len(photos), 8)])
 print(f"transformers, float32: {(time.perf_counter() - began) / len(photos) * 1000:.0f} ms a picture on one core")
 for int8 in (False, True):
-    tower = siglip.load_tower(model.picture_tower(int8), [siglip.CPU_PROVIDER])
+    tower = runtime.load_tower(model.picture_tower(int8))
     began = time.perf_counter()
     cosines = [tower(siglip.square(photo)) @ vector for photo, vector in zip(photos, expected, strict=True)]
     speed = f"{(time.perf_counter() - began) / len(photos) * 1000:.0f} ms"

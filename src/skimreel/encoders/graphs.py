@@ -27,6 +27,8 @@ Weights = Callable[[str], Floats]
 class Graph:
     """Collects nodes. An input is a node's output name or a constant array."""
 
+    epsilon = 1e-6
+
     def __init__(self, weights: Weights, int8: bool) -> None:
         self.weights, self.int8 = weights, int8
         self.model = helper.make_model(
@@ -48,13 +50,14 @@ class Graph:
         return name
 
     def reshape(self, x: str, *shape: int) -> str:
+        """A size of 0 stays as it is."""
         return self.op("Reshape", x, np.array(shape, np.int64))
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
         return self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
 
     def norm(self, x: str, name: str) -> str:
-        return self.op("LayerNormalization", x, *self.pair(name), epsilon=1e-6)
+        return self.op("LayerNormalization", x, *self.pair(name), epsilon=self.epsilon)
 
     def exact_linear(self, x: str, weight: Floats, bias: Floats) -> str:
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
@@ -81,14 +84,19 @@ class Graph:
         (wq, bq), (wk, bk), (wv, bv) = (self.pair(f"{name}.{part}_proj") for part in "qkv")
         scale = HEAD_WIDTH**-0.5
         qkv = self.linear(x, np.concatenate([wq * scale, wk, wv]), np.concatenate([bq * scale, bk, bv]))
-        qkv = self.op("Transpose", self.reshape(qkv, -1, 3, HEADS, HEAD_WIDTH), perm=[1, 2, 0, 3])
-        q, k, v = (self.op("Gather", qkv, np.array([part])) for part in range(3))
+        qkv = self.op("Transpose", self.reshape(qkv, 0, 0, 3, -1, HEAD_WIDTH), perm=[2, 0, 3, 1, 4])
+        q, k, v = (self.op("Squeeze", self.op("Gather", qkv, np.array([n])), np.array([0])) for n in range(3))
         shares = self.op("Softmax", self.op("MatMul", q, self.op("Transpose", k, perm=[0, 1, 3, 2])))
         mixed = self.op("Transpose", self.op("MatMul", shares, v), perm=[0, 2, 1, 3])
-        return self.linear(self.reshape(mixed, 1, -1, WIDTH), *self.pair(f"{name}.out_proj"))
+        return self.linear(self.reshape(mixed, 0, 0, -1), *self.pair(f"{name}.out_proj"))
 
     def layer(self, x: str, name: str) -> str:
-        x = self.op("Add", x, self.attention(self.norm(x, f"{name}.layer_norm1"), f"{name}.self_attn"))
+        return self.feed_forward(self.attend(x, name), name)
+
+    def attend(self, x: str, name: str) -> str:
+        return self.op("Add", x, self.attention(self.norm(x, f"{name}.layer_norm1"), f"{name}.self_attn"))
+
+    def feed_forward(self, x: str, name: str) -> str:
         hidden = self.gelu(self.linear(self.norm(x, f"{name}.layer_norm2"), *self.pair(f"{name}.mlp.fc1")))
         return self.op("Add", x, self.per_token_linear(hidden, *self.pair(f"{name}.mlp.fc2")))
 
@@ -98,10 +106,10 @@ class Graph:
             x = self.layer(x, f"{tower}.encoder.layers.{number}")
         return x
 
-    def save(self, kind: int, shape: list[int], output: str, path: Path) -> None:
-        unit = self.op("LpNormalization", self.reshape(output, WIDTH))
+    def save(self, kind: int, shape: list[int], output: str, path: Path, width: int = WIDTH) -> None:
+        unit = self.op("LpNormalization", self.reshape(output, width))
         self.model.graph.input.append(helper.make_tensor_value_info("input", kind, shape))
-        self.model.graph.output.append(helper.make_tensor_value_info(unit, TensorProto.FLOAT, [WIDTH]))
+        self.model.graph.output.append(helper.make_tensor_value_info(unit, TensorProto.FLOAT, [width]))
         onnx.save(self.model, path, save_as_external_data=True, location=path.stem + ".weights")
 
 

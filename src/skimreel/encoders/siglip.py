@@ -1,10 +1,6 @@
 """Run SigLIP 2's towers. Each input runs alone on one core, so its vector never depends on its neighbours."""
 
-import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -13,39 +9,14 @@ from numpy.typing import NDArray
 
 from skimreel.encoders import model
 from skimreel.encoders.model import SIDE, TOKENS, VOCABULARY, WIDTH
-
-# ONNX Runtime reports usage to its maker unless this is set before it loads.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
-
-GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
-CPU_PROVIDER = "CPUExecutionProvider"
-
-Vector = NDArray[np.float32]
-Tower = Callable[[NDArray[Any]], Vector]
+from skimreel.encoders.runtime import CPU_PROVIDER, Tower, Vector, gpu_providers, load_tower
 
 _loading = Lock()
 
 
-def load_tower(folder: Path, providers: list[str]) -> Tower:
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(folder / "graph.onnx", options, providers)
-    # DirectML allows one run at a time, and a GPU gains nothing from more.
-    turn: AbstractContextManager[object] = nullcontext() if providers == [CPU_PROVIDER] else Lock()
-
-    def run(values: NDArray[Any]) -> Vector:
-        with turn:
-            return np.asarray(session.run(None, {"input": values})[0])
-
-    return run
-
-
 @cache
 def _picture_tower() -> Tower:
-    gpus = [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
+    gpus = gpu_providers()
     return load_tower(model.picture_tower(int8=not gpus), [*gpus, CPU_PROVIDER])
 
 
@@ -74,7 +45,7 @@ def _text_parts() -> tuple[Any, NDArray[np.float16], Tower]:
     folder = model.text_tower()
     tokenizer = SentencePieceProcessor(model_proto=(folder / "tokenizer.model").read_bytes())
     table = np.memmap(folder / "tokens.f16", "<f2", "r", shape=(VOCABULARY, WIDTH))
-    return tokenizer, table, load_tower(folder, [CPU_PROVIDER])
+    return tokenizer, table, load_tower(folder)
 
 
 def tokenize(text: str) -> list[int]:

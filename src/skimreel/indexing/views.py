@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 from skimreel.boxes import overlap
-from skimreel.encoders.siglip import Vector, embed_picture
+from skimreel.encoders.runtime import Vector
+from skimreel.encoders.siglip import embed_picture
 from skimreel.indexing.shots import Look
 from skimreel.indexing.still import Region, cut_out, find_subjects
 from skimreel.media.compare import UNCHANGED, Pixels, Sketch

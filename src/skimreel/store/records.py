@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.encoders.model import NAME, WIDTH
+from skimreel.encoders.model import SIGLIP, WIDTH
 
 # Raise the sampler's number with any change to decoding, shots, crops or the concept bank that should redo indexes.
-RECIPE = f"{NAME}_sampler-1"
+RECIPE = f"{SIGLIP.name}_sampler-1"
 
 
 class Join(IntEnum):
