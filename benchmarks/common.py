@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -35,10 +36,11 @@ def share(outcomes: Sequence[bool]) -> str:
     return f"{hits / count:.1%} ({hits} of {count}; {middle - reach:.0%} to {middle + reach:.0%})"
 
 
-def run(command: Sequence[object]) -> tuple[float, float]:
+def run(command: Sequence[object], output: Path | None = None) -> tuple[float, float]:
     """The seconds that a command takes, and its peak resident memory in GB, polled."""
     began, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    with Path(output or os.devnull).open("w") as stdout:
+        process = psutil.Popen(list(map(str, command)), stdout=stdout, stderr=subprocess.PIPE)
     while True:
         try:
             peak = max(peak, process.memory_info().rss)

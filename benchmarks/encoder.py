@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from baseline import Reference
 from common import HERE, arguments
+from transformers import XCLIPModel
 
 from skimreel import Library
 from skimreel.cli.commands import SAMPLE
-from skimreel.encoders import model, runtime, siglip
+from skimreel.encoders import model, runtime, siglip, xclip
+from skimreel.media.sample import read_squares
 
 if write := "--write" in sys.argv:
     sys.argv.remove("--write")
@@ -33,7 +35,15 @@ texts = (HERE / "absent.txt").read_text().splitlines()[1:33]
 cosines = [siglip.embed_text(text) @ vector for text, vector in zip(texts, reference.texts(texts).numpy(), strict=True)]
 print(f"text, int8: cosine {np.mean(cosines):.4f} (least {min(cosines):.4f})")
 
+frames = read_squares(SAMPLE, [9 + n / 3 for n in range(xclip.FRAMES)], model.SIDE)
+pixels = torch.tensor((frames - xclip.PIXEL_MEAN) / xclip.PIXEL_SPREAD).permute(0, 3, 1, 2)[None]
+motion = XCLIPModel.from_pretrained(xclip.XCLIP.repository, revision=xclip.XCLIP.revision)
+with torch.no_grad():
+    video_vector = torch.nn.functional.normalize(motion.get_video_features(pixels).pooler_output)[0].numpy()
+print(f"X-CLIP, int8: cosine {xclip.video_tower()(frames) @ video_vector:.4f}")
+
 if write:
+    np.savez(HERE.parent / "tests/encoders/xclip-reference.npz", video_vector=video_vector.astype(np.float16))
     times, texts = [4, 10, 23, 40], ["A Dog on the beach", "eine Katze schläft", "火箭", "it's 100% <b>odd</b>"]
     pictures = reference.pictures([Library().frame(SAMPLE, seconds) for seconds in times])
     vectors = {"picture_vectors": pictures.half().numpy(), "text_vectors": reference.texts(texts).half().numpy()}

@@ -2,14 +2,16 @@
 
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 
 from skimreel.cli.commands import SAMPLE
-from skimreel.media.sample import read_frame
+from skimreel.media.sample import read_frame, read_squares
 
+REFERENCE = Path(__file__).parent / "encoders/xclip-reference.npz"  # from `benchmarks/encoder.py --write`
 SIZE = 320, 180
 SCENES = {
     "coffee": 4,
@@ -26,6 +28,10 @@ SCENES = {
 @cache
 def photo(name, size=SIZE):
     return cv2.resize(read_frame(SAMPLE, SCENES[name]), size, interpolation=cv2.INTER_AREA)
+
+
+def rabbit_frames():
+    return read_squares(SAMPLE, [9 + n / 3 for n in range(8)], 224)
 
 
 def plain(colour, size=SIZE):

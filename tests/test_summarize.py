@@ -1,9 +1,12 @@
-from itertools import groupby
+import pickle
+from itertools import groupby, pairwise
 
 import clips
 import cv2
 import numpy as np
 import pytest
+
+from skimreel import FileError
 
 
 def scenes_in(library, summary):
@@ -95,3 +98,31 @@ def test_a_folder_makes_one_reel_which_is_never_its_own_source(library, show, tm
 def test_closing_credits_are_not_context(library, data):
     summary = library.summarize(data / "footage/big-buck-bunny.mp4", length="60s", refine=False)
     assert not any(497 < moment.at < 615 for moment in summary.moments)
+
+
+def test_the_rest_refills_around_what_is_kept_and_dropped(library, show):
+    first = library.summarize(show, "a cat", "14s")
+    dropped = [each for each in first.moments if each.reason == "context"]
+    summary = library.summarize(show, "a cat", "14s", keep=[(show, 5, 7.5)], drop=dropped)
+    assert (5, 7.5) in [(each.start, each.end) for each in summary.moments]
+    assert 11 <= summary.seconds <= 14.001
+    assert not any(a.start < b.end and b.start < a.end for a in summary.moments for b in dropped)
+    assert all(a.end <= b.start for a, b in pairwise(summary.moments))
+    assert (library.load(summary.save("a.json")).dropped, summary.queries, summary.unmatched) == (
+        dropped,
+        ["a cat"],
+        [],
+    )
+
+
+@pytest.mark.parametrize(("start", "end", "cause"), [(30, 32, "it ends at 24"), (3, 2, "end after it starts")])
+def test_a_kept_moment_must_be_in_the_footage(library, show, start, end, cause):
+    with pytest.raises(FileError, match=cause):
+        library.summarize(show, keep=[(show, start, end)])
+
+
+def test_a_file_that_is_no_model_is_refused_before_indexing(library, show, tmp_path, embedded):
+    (tmp_path / "a.onnx").write_bytes(pickle.dumps({"weights": [1.0]}))
+    with pytest.raises(FileError, match="never loaded"):
+        library.summarize(show, model="a.onnx")
+    assert not embedded

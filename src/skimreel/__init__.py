@@ -7,17 +7,28 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.moments import Moment
 
 if TYPE_CHECKING:
+    from skimreel.attention.metric import semantic_score
     from skimreel.library import Library
     from skimreel.objects.motion.grouping import group_tracks
     from skimreel.results import Summary
     from skimreel.things import TrackedObject
 
-__all__ = ["FileError", "Library", "Moment", "SkimreelError", "Summary", "TrackedObject", "group_tracks"]
+__all__ = [
+    "FileError",
+    "Library",
+    "Moment",
+    "SkimreelError",
+    "Summary",
+    "TrackedObject",
+    "group_tracks",
+    "semantic_score",
+]
 _HOMES = {
     "Library": "library",
     "Summary": "results",
     "TrackedObject": "things",
     "group_tracks": "objects.motion.grouping",
+    "semantic_score": "attention.metric",
 }
 
 

@@ -54,3 +54,8 @@ def level(amounts: Sequence[float], room: float) -> float:
             return room / (len(amounts) - number)
         room -= amount
     return math.inf
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Each row at length 1, but for rows of zeros."""
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-6), np.float32)

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from platformdirs import user_data_path
@@ -20,7 +20,7 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.export.saved import read_saved
 from skimreel.export.target import SUFFIXES, check_target
 from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
-from skimreel.moments import Footage
+from skimreel.moments import Footage, Moment
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
 from skimreel.progress import Listener, Progress, ignore
@@ -30,19 +30,21 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
 from skimreel.store.timeline import Timeline
-from skimreel.summary import notices
-from skimreel.summary.budget import fill
+from skimreel.summarizing import Request
+from skimreel.summary import corrections, notices
 from skimreel.summary.relevance import Relevance, judge
 from skimreel.summary.search import rank
-from skimreel.summary.selection import Selector
 from skimreel.summary.sightings import seen_relevance, with_sightings
-from skimreel.summary.spans import Framer, Span, Window, as_moment
+from skimreel.summary.spans import Framer, Window, as_moment
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
+    from skimreel.attention.evaluation import Evaluation
     from skimreel.finding import Finder
+    from skimreel.learning import Trained
     from skimreel.media.photo import PictureLike
     from skimreel.media.picture import Picture
+    from skimreel.scoring import Scorer
     from skimreel.things import ObjectId, TrackedObject, TrackedObjects
 
 Texts = str | Iterable[str] | None
@@ -91,7 +93,7 @@ class Library:
         timeline, errors = self._shelf.timeline(paths)
         [relevance], allowed = judge(timeline, queries, unwanted)
         notices.ruled_out([relevance])
-        return self._ranked(timeline, relevance, allowed, limit, weak, errors)
+        return self._ranked(timeline, relevance, allowed, limit, weak, errors, queries)
 
     def find(
         self,
@@ -163,18 +165,20 @@ class Library:
         like: PictureLike | Sequence[PictureLike] | None = None,
         object: ObjectId | Sequence[ObjectId] | None = None,
         exclude: Texts = None,
+        model: PathLike | None = None,
+        features: PathLike | None = None,
+        keep: Iterable[corrections.Stretch] | None = None,
+        drop: Iterable[corrections.Stretch] | None = None,
         refine: bool = True,
     ) -> Summary:
         """What matches each query, picture and object, then the other important shots. Only `refine` decodes video."""
         queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
-        ids = (
-            []
-            if object is None
-            else object
-            if isinstance(object, Sequence) and not isinstance(object, str)
-            else [object]
+        kept, dropped = corrections.as_moments(keep), corrections.as_moments(drop)
+        scorer = self._scorer(model, features, queries)
+        ids = object if isinstance(object, Sequence) and not isinstance(object, str) else [object]
+        sought = list(
+            {each.name: each for each in (self._finder.by_id(each) for each in ids if each is not None)}.values()
         )
-        sought = list({each.name: each for each in (self._finder.by_id(each) for each in ids)}.values())
         if like is not None:
             from skimreel.finding import as_wanted
 
@@ -194,14 +198,15 @@ class Library:
                 look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed)
             )
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
-        seconds = asked.of(timeline.seconds)
-        picks = Selector(timeline, wishes, allowed, only_matches).picks(seconds)
-        spans = fill(Framer(timeline, allowed, self._find_cuts if refine else None), picks, seconds)
-        summary = self._summary(timeline, spans, unmatched, errors)
+        kept, dropped = corrections.merged(corrections.checked(timeline, kept)), corrections.checked(timeline, dropped)
+        opinion = scorer.opinion(timeline) if scorer else None
+        request = Request(timeline, wishes, allowed, asked, only_matches, opinion, kept, dropped)
+        moments = request.moments(self._find_cuts if refine else None)
+        summary = replace(self._summary(timeline, moments, unmatched, errors), queries=queries, dropped=dropped)
         notices.ruled_out(wishes)
         notices.wishes_missed([wish.query for wish in wishes], unmatched, summary.moments)
         if not only_matches:
-            notices.length_missed(summary.seconds, seconds)
+            notices.length_missed(summary.seconds, request.seconds)
         return summary
 
     def load(self, path: PathLike) -> Summary:
@@ -209,9 +214,45 @@ class Library:
         saved = read_saved(resolve(path))
         known, used = self._catalogue.videos(), {moment.video for moment in saved.moments}
         now = {each.video: scope.whereabouts(each, known) for each in saved.footage if each.video in used}
-        moments = [replace(each, video=now.get(each.video, each.video)) for each in saved.moments]
+        moments, dropped = (
+            [replace(each, video=now.get(each.video, each.video)) for each in part]
+            for part in (saved.moments, saved.dropped)
+        )
         footage = [replace(each, video=now.get(each.video, each.video)) for each in saved.footage]
-        return Summary(moments, footage, saved.unmatched, [], originals(known), self._listener)
+        protected, queries = originals(known), saved.queries or []
+        return Summary(moments, footage, saved.unmatched, [], protected, self._listener, queries, dropped)
+
+    def train(
+        self,
+        sources: Paths,
+        *,
+        videos: PathLike | None = None,
+        features: PathLike | None = None,
+        noise: float = 0.0,
+        **settings: Any,
+    ) -> Trained:
+        """A model, from corrected summaries and folders of them, or from the folder of QFVS annotations."""
+        from skimreel.learning import Learner, Source
+
+        return Learner(self._shelf, self._listener).train(
+            as_paths(sources), self.load, Source(videos, features, noise), settings
+        )
+
+    def evaluate(
+        self,
+        annotations: PathLike,
+        *,
+        videos: PathLike | None = None,
+        features: PathLike | None = None,
+        noise: float = 0.0,
+        **settings: Any,
+    ) -> Evaluation:
+        """The QFVS benchmark's four folds, beside baselines."""
+        from skimreel.learning import Learner, Source
+
+        return Learner(self._shelf, self._listener).evaluate(
+            resolve(annotations), Source(videos, features, noise), settings
+        )
 
     def check_outputs(
         self, outputs: Sequence[Path], paths: Paths = (), force: bool = False, suffixes: Sequence[str] = SUFFIXES
@@ -276,6 +317,15 @@ class Library:
 
         return Finder(self._shelf, self._listener)
 
+    def _scorer(self, model: PathLike | None, features: PathLike | None, queries: list[str]) -> Scorer | None:
+        if model is None:
+            if features is not None:
+                raise SkimreelError("Features go with a model.")
+            return None
+        from skimreel.scoring import Scorer
+
+        return Scorer(model, features, queries, self.folder, self._listener)
+
     def _ranked(
         self,
         timeline: Timeline,
@@ -284,12 +334,15 @@ class Library:
         limit: int | None,
         weak: bool,
         errors: list[FileError],
+        queries: Sequence[str] = (),
     ) -> Matches:
         picks, total = rank(timeline, wish, allowed, limit, weak)
 
         def summarize() -> Summary:
             spans = Framer(timeline, allowed, self._find_cuts).spans(picks)
-            return self._summary(timeline, spans, [] if wish.matches.any() else [wish.query], errors)
+            moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
+            summary = self._summary(timeline, moments, [] if wish.matches.any() else [wish.query], errors)
+            return replace(summary, queries=list(queries))
 
         moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
         return Matches(moments, total, errors, summarize)
@@ -305,8 +358,9 @@ class Library:
                 self._listener(Progress("Finding cuts", done := done + end - start, total))
         return found
 
-    def _summary(self, timeline: Timeline, spans: list[Span], unmatched: list[str], errors: list[FileError]) -> Summary:
-        moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
+    def _summary(
+        self, timeline: Timeline, moments: list[Moment], unmatched: list[str], errors: list[FileError]
+    ) -> Summary:
         prints = {path: fingerprint(path).hex() for path in {moment.video for moment in moments}}
         footage = [Footage(video.path, round(video.seconds, 3), prints.get(video.path)) for video in timeline.videos]
         protected = {*originals(self._catalogue.videos()), *(error.path for error in errors)}

@@ -1,8 +1,10 @@
 """Plain records that every part shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+LONGEST_VIDEO = 1e7  # seconds
 
 Reason = Literal["match", "context", "weak"]
 Box = tuple[int, int, int, int]  # x, y, width and height in pixels of the picture as displayed
@@ -25,6 +27,12 @@ class Moment:
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+    def during(self, start: float, end: float) -> Self:
+        """With other edges. If they leave its best frame out, the middle one stands in."""
+        if start <= self.at <= end:
+            return replace(self, start=start, end=end)
+        return replace(self, start=start, end=end, at=round((start + end) / 2, 3), box=None)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Progress:
-    task: str  # "Indexing", "Indexing objects", "Tracking", "Matching objects", "Finding cuts" or "Rendering"
-    done: float  # seconds of video, as is the next
+    task: str  # such as "Indexing", "Tracking" or "Rendering"
+    done: float
     total: float
+    unit: str = "seconds"  # of video; in training, "epochs" or "queries"
 
 
 Listener = Callable[[Progress], None]

@@ -1,12 +1,13 @@
 """What the library's calls return."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from skimreel.errors import FileError
 from skimreel.export.reel import DEFAULT_RESOLUTION, write_reel
-from skimreel.export.saved import as_json, as_object
+from skimreel.export.saved import Saved, as_json
 from skimreel.export.target import as_target, writing
 from skimreel.files import PathLike
 from skimreel.moments import Footage, Moment
@@ -54,10 +55,15 @@ class Summary:
     errors: list[FileError] = field(default_factory=list)  # of files that were left out
     protected: Collection[Path] = field(default=(), repr=False, compare=False)  # more videos never to write over
     listener: Listener = field(default=ignore, repr=False, compare=False)
+    queries: list[str] = field(default_factory=list)  # the wishes in words
+    dropped: list[Moment] = field(default_factory=list)  # what the user took out
 
     @property
     def seconds(self) -> float:
         return sum(moment.seconds for moment in self.moments)
+
+    def as_object(self) -> dict[str, Any]:
+        return asdict(Saved(self.moments, self.footage, self.unmatched, self.queries, self.dropped))
 
     def save(self, path: PathLike, force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
         """Write a reel (.mp4) or the moments (.json). `force` replaces a file, but never a source video."""
@@ -65,7 +71,7 @@ class Summary:
         sources = {*self.protected, *(each.video for each in self.footage), *(each.video for each in self.moments)}
         with writing(target, sources, force) as scratch:
             if target.suffix.lower() == ".json":
-                scratch.write_text(as_json(as_object(self.moments, self.footage, self.unmatched)), "utf-8")
+                scratch.write_text(as_json(self.as_object()), "utf-8")
             else:
                 write_reel(self.moments, scratch, resolution, self.listener)
         return target

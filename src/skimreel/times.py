@@ -26,12 +26,14 @@ class Length:
     seconds: float | None = None
     share: float | None = None
 
-    def of(self, footage: float) -> float:
+    def of(self, footage: float, proposed: float | None = None) -> float:
+        """A model may have `proposed` a length, which takes the default share's place."""
         if self.seconds is not None:
             return min(self.seconds, footage)
         if self.share is not None:
             return min(max(self.share * footage, SHORTEST), footage)
-        return min(max(DEFAULT_SHARE * footage, SHORTEST_DEFAULT), LONGEST_DEFAULT, footage / 2)
+        usual = DEFAULT_SHARE * footage if proposed is None else proposed
+        return min(max(usual, SHORTEST_DEFAULT), LONGEST_DEFAULT, footage / 2)
 
 
 def parse_length(length: str | float | None) -> Length:

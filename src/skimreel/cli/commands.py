@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from skimreel.cli import show
+from skimreel.cli.attention import evaluate, train
 from skimreel.cli.deliver import ERROR, deliver, deliver_matches, name_errors
 from skimreel.cli.objects import find, objects
 from skimreel.cli.options import (
@@ -102,6 +103,10 @@ def summarize(
         str | None, Option("--length", metavar="LENGTH", help="Like 90s, 2m or 2%. Default: 2%, from 30s to 5m.")
     ] = None,
     only_matches: Annotated[bool, Option("--only-matches", help="Add no context.")] = False,
+    model: Annotated[str | None, Option("--model", metavar="FILE", help="A model that `train` wrote.")] = None,
+    features: Annotated[
+        str | None, Option("--features", metavar="PATH", help="The model's I3D.onnx or precomputed features.")
+    ] = None,
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
@@ -117,7 +122,15 @@ def summarize(
         library.check_outputs(outputs, paths, force)
         warn_of_stray_words(paths, "put it in quotes after -q")
         summary = library.summarize(
-            paths, queries, length, only_matches=only_matches, like=like, object=ids, exclude=unwanted
+            paths,
+            queries,
+            length,
+            only_matches=only_matches,
+            like=like,
+            object=ids,
+            exclude=unwanted,
+            model=model,
+            features=features,
         )
         deliver(summary, outputs, json, force, resolution)
 
@@ -190,6 +203,10 @@ def export(
             raise FileError(Path(saved), "holds no moments")
         library.check_outputs(outputs, {moment.video for moment in summary.moments}, force)
         deliver(summary, outputs, json, force, resolution)
+
+
+app.command()(train)
+app.command()(evaluate)
 
 
 @app.command("list")

@@ -10,7 +10,6 @@ import typer
 from skimreel.cli import show
 from skimreel.cli.terminal import fail, notice
 from skimreel.errors import FileError
-from skimreel.export.saved import as_object
 from skimreel.files import resolve
 from skimreel.moments import Moment
 from skimreel.times import clock
@@ -44,7 +43,7 @@ def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool
         print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
     written = save(summary, outputs, json, force, resolution)
     if json:
-        show.json(as_object(summary.moments, summary.footage, summary.unmatched) | written | failed)
+        show.json(summary.as_object() | written | failed)
     exit_unless_done(summary.moments, summary.errors)
 
 

@@ -44,10 +44,14 @@ class Meter:
             self.close()
             self._began, self._said, self._first = now, now, progress.done
         self._last = progress
+        timed = progress.unit == "seconds"
         words = f"{clock(progress.done)} of {clock(progress.total)}"
+        words = words if timed else f"{progress.done:g} of {progress.total:g} {progress.unit}"
         if progress.done > self._first and now > self._began:
             speed = (progress.done - self._first) / (now - self._began)
-            words += f", {speed:.1f}x real time, {clock(max(0, progress.total - progress.done) / speed)} left"
+            words += (
+                f", {speed:.1f}x real time" * timed + f", {clock(max(0, progress.total - progress.done) / speed)} left"
+            )
         if sys.stderr.isatty():
             self._draw(progress, words)
         elif now - self._said >= QUIET_SECONDS:

@@ -1,16 +1,16 @@
 """A summary as JSON, written and read back."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from skimreel.errors import FileError
 from skimreel.files import resolve
-from skimreel.moments import Footage, Moment
+from skimreel.moments import LONGEST_VIDEO, Footage, Moment
 
 VERSION = 1
+ADDED = {"at": -1, "score": 1, "reason": "context"}  # for a moment that was typed in
 LARGEST = 64 << 20  # bytes: room for 200,000 moments
 
 
@@ -19,11 +19,9 @@ class Saved:
     moments: list[Moment]
     footage: list[Footage] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
+    queries: list[str] | None = None  # the first files had none, and name them only in their moments
+    dropped: list[Moment] = field(default_factory=list)
     version: int = VERSION
-
-
-def as_object(moments: Sequence[Moment], footage: Sequence[Footage], unmatched: Sequence[str]) -> dict[str, Any]:
-    return asdict(Saved(list(moments), list(footage), list(unmatched)))
 
 
 def as_json(value: dict[str, Any]) -> str:
@@ -40,6 +38,9 @@ def read_saved(path: Path) -> Saved:
         value = json.loads(data)
         if isinstance(value, dict) and isinstance(value.get("version"), int) and value["version"] > VERSION:
             raise FileError(path, "was written by a newer skimreel; upgrade to read it")
+        for name in ("moments", "dropped"):
+            if isinstance(value, dict) and isinstance(value.get(name), list):
+                value[name] = [ADDED | each if isinstance(each, dict) else each for each in value[name]]
         saved = TypeAdapter(Saved).validate_python(value)
     except OSError as error:
         raise FileError(path, f"can't be read: {error.strerror}") from error
@@ -52,11 +53,18 @@ def read_saved(path: Path) -> Saved:
         raise FileError(path, "not a saved summary: it isn't text in UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise FileError(path, f"not a saved summary: it isn't valid JSON ({error})") from error
-    for number, moment in enumerate(saved.moments, 1):
-        if not 0 <= moment.start < moment.end < 1e7:
-            raise FileError(path, f"moment {number} must start at 0 or later, and end after it starts")
+
+    def located(moments: list[Moment], name: str) -> list[Moment]:
+        for number, moment in enumerate(moments, 1):
+            if not 0 <= moment.start < moment.end < LONGEST_VIDEO:
+                raise FileError(path, f"{name} {number} must start at 0 or later, and end after it starts")
+        return [replace(each, video=resolve(path.parent / each.video)).during(each.start, each.end) for each in moments]
+
+    named = dict.fromkeys([*(moment.query for moment in saved.moments if moment.query), *saved.unmatched])
     return Saved(
-        [replace(moment, video=resolve(path.parent / moment.video)) for moment in saved.moments],
+        located(saved.moments, "moment"),
         [replace(each, video=resolve(path.parent / each.video)) for each in saved.footage],
         saved.unmatched,
+        list(named) if saved.queries is None else saved.queries,
+        located(saved.dropped, "dropped moment"),
     )

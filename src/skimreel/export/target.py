@@ -10,6 +10,7 @@ from skimreel.errors import FileError
 from skimreel.files import PathLike
 
 SUFFIXES = (".mp4", ".json")
+MODEL_SUFFIXES = (".onnx", ".png")
 
 
 def as_target(path: PathLike) -> Path:

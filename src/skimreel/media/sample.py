@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from skimreel.errors import FileError
 from skimreel.media.packets import Unit
-from skimreel.media.picture import Fitter, Picture
-from skimreel.media.source import Source
+from skimreel.media.picture import Fitter, Picture, even
+from skimreel.media.source import TOLERANCE, Source
 
 WORKING_SIZE = (960, 720)  # limits on the long and short side: a subject 2% of the view still makes a usable crop
 LAST_FRAME = 1.0  # seconds
@@ -56,6 +56,24 @@ def _decode_sparsely(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> It
         for frame in chain(frames, source.decode(None) if index == last else ()):
             if (tick := source.tick_of(frame)) is not None:
                 yield tick, frame
+
+
+def read_squares(path: Path, times: Sequence[float], side: int) -> NDArray[np.uint8]:
+    """The middle square of the picture on screen at each of those times, which are in order."""
+    with Source(path) as source:
+        geometry = source.geometry
+        scale = side / min(geometry.width, geometry.height)
+        width, height = even(geometry.width * scale), even(geometry.height * scale)
+        fitter, top, left = Fitter(geometry, (width, height), "rgb24"), (height - side) // 2, (width - side) // 2
+        frames, squares = source.frames(times[0]), []
+        if (shown := next(frames, None)) is None:
+            raise FileError(path, f"has no picture at {times[0]:g} s")
+        coming = next(frames, None)
+        for time in times:
+            while coming and coming[0] <= time + TOLERANCE:
+                shown, coming = coming, next(frames, None)
+            squares.append(fitter.picture(shown[1])[top : top + side, left : left + side])
+    return np.array(squares)
 
 
 def read_frame(path: Path, seconds: float) -> Picture:

@@ -116,6 +116,17 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE INDEX joins_by_second ON joins (b)
     """,
+    """
+    CREATE TABLE features (
+        video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        first INTEGER NOT NULL,
+        content BLOB,
+        shots INTEGER NOT NULL,
+        numbers BLOB NOT NULL,
+        PRIMARY KEY (video, kind, first)
+    )
+    """,
 ]
 
 

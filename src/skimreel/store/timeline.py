@@ -42,6 +42,13 @@ class Timeline:
         return float((self.end - self.start).sum())
 
     @cached_property
+    def numbers(self) -> dict[Path, int]:
+        return {video.path: number for number, video in enumerate(self.videos)}
+
+    def shots_of(self, video: int) -> slice:
+        return slice(*np.searchsorted(self.video, [video, video + 1]).tolist())
+
+    @cached_property
     def flows(self) -> Flags:
         """For each shot, whether it follows the one before without a cut."""
         return np.asarray(self.continues & (self.shots["join"] != Join.CUT))

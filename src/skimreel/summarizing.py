@@ -1,0 +1,65 @@
+"""What `Library` does to make a summary: from wishes, a model and corrections to moments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from skimreel.arrays import Flags
+from skimreel.moments import Moment
+from skimreel.store.timeline import Timeline
+from skimreel.summary import corrections
+from skimreel.summary.budget import fill
+from skimreel.summary.order import chances_of
+from skimreel.summary.relevance import Relevance
+from skimreel.summary.selection import Selector, worth_of
+from skimreel.summary.spans import SHORTEST, CutFinder, Framer, as_moment
+from skimreel.times import Length
+
+if TYPE_CHECKING:
+    from skimreel.scoring import Opinion
+
+MOST_FAVOUR = 4.0  # logits: a taste reorders shots, but never makes a black one worth showing
+
+
+@dataclass(frozen=True)
+class Request:
+    timeline: Timeline
+    wishes: Sequence[Relevance]
+    allowed: Flags
+    length: Length
+    only_matches: bool
+    opinion: Opinion | None
+    kept: list[Moment]
+    dropped: list[Moment]
+
+    @property
+    def seconds(self) -> float:
+        timeline, opinion = self.timeline, self.opinion
+        if opinion and not opinion.taste:
+            return self.length.of(timeline.seconds, float((timeline.end - timeline.start)[opinion.above].sum()))
+        return self.length.of(timeline.seconds)
+
+    def moments(self, find_cuts: CutFinder | None) -> list[Moment]:
+        timeline, kept, opinion = self.timeline, self.kept, self.opinion
+        room = self.seconds - sum(moment.seconds for moment in kept)
+        if kept and room < SHORTEST:
+            return kept
+        held = corrections.shots_in(timeline, kept)
+        settled = held | corrections.shots_in(timeline, self.dropped)
+        free = self.allowed & ~settled
+        worth, chances = worth_of(timeline, self.wishes, free, self.only_matches), None
+        if opinion and opinion.taste:
+            worth = worth.favouring(
+                np.exp((opinion.logits - np.median(opinion.logits)).clip(-MOST_FAVOUR, MOST_FAVOUR))
+            )
+        elif opinion:
+            chances = chances_of(opinion.logits)
+        answered = [number for number, wish in enumerate(self.wishes) if (wish.matches & held).any()]
+        selector = Selector(timeline, self.wishes, worth, chances, np.flatnonzero(settled).tolist(), answered)
+        spans = fill(Framer(timeline, free, find_cuts), selector.picks(room), room)
+        chosen = (as_moment(timeline, span.pick, span.start, span.end) for span in spans)
+        return corrections.in_time_order(timeline, kept + corrections.clear_of(chosen, kept + self.dropped))

@@ -1,0 +1,87 @@
+"""Fit a summary around the moments that a user has kept and dropped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from skimreel.arrays import Flags
+from skimreel.errors import FileError, SkimreelError
+from skimreel.files import PathLike, resolve
+from skimreel.moments import Moment
+from skimreel.store.timeline import Timeline
+from skimreel.summary.budget import BLINK
+
+SLACK = 0.002  # for times rounded to the millisecond
+
+
+Stretch = Moment | tuple[PathLike, float, float]  # a video, a start and an end
+
+
+def as_moments(stretches: Iterable[Stretch] | Moment | None) -> list[Moment]:
+    moments = []
+    for each in [stretches] if isinstance(stretches, Moment) else stretches or ():
+        if not isinstance(each, Moment):
+            if not isinstance(each, tuple | list) or len(each) != 3:
+                raise SkimreelError("Give a list of moments to keep or drop, each a Moment or (video, start, end).")
+            each = Moment(Path(each[0]), float(each[1]), float(each[2]), -1, 1, "context")
+        if not 0 <= each.start < each.end:
+            raise FileError(each.video, "a moment must start at 0 or later, and end after it starts")
+        moments.append(replace(each, video=resolve(each.video)))
+    return moments
+
+
+def checked(timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:
+    """In time order, and ending with their videos at the latest."""
+    numbers = timeline.numbers
+    fitted = []
+    for moment in moments:
+        if moment.video not in numbers:
+            raise FileError(moment.video, "has a moment to keep or drop, but is not in the footage")
+        seconds = round(timeline.videos[numbers[moment.video]].seconds, 3)
+        if moment.start >= seconds:
+            raise FileError(moment.video, f"has no moment at {moment.start:g} s: it ends at {seconds:g} s")
+        fitted.append(moment.during(moment.start, min(moment.end, seconds)))
+    return in_time_order(timeline, fitted)
+
+
+def in_time_order(timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:
+    return sorted(moments, key=lambda moment: (timeline.numbers[moment.video], moment.start))
+
+
+def shots_in(timeline: Timeline, moments: Iterable[Moment]) -> Flags:
+    """The shots whose own frame lies in one of the moments; for a moment that holds none, the nearest."""
+    flags = np.zeros(len(timeline.shots), bool)
+    for moment in moments:
+        own = timeline.shots_of(timeline.numbers[moment.video])
+        first, following = np.searchsorted(timeline.at[own], [moment.start - SLACK, moment.end - SLACK])
+        if first == following:
+            first = max(0, np.searchsorted(timeline.start[own], (moment.start + moment.end) / 2, "right") - 1)
+        flags[own][first : max(following, first + 1)] = True
+    return flags
+
+
+def merged(kept: Sequence[Moment]) -> list[Moment]:
+    """Moments in time order, with those that overlap made one."""
+    apart: list[Moment] = []
+    for moment in kept:
+        if apart and apart[-1].video == moment.video and moment.start < apart[-1].end:
+            moment = replace(apart[-1], end=max(apart.pop().end, moment.end))
+        apart.append(moment)
+    return apart
+
+
+def clear_of(moments: Iterable[Moment], settled: Sequence[Moment]) -> list[Moment]:
+    """Each moment's longest part that overlaps none of the settled ones, unless that is a mere flicker."""
+    cleared = []
+    for moment in moments:
+        parts = [(moment.start, moment.end)]
+        for other in settled:
+            if other.video == moment.video:
+                cut = (each for a, b in parts for each in ((a, min(b, other.start)), (max(a, other.end), b)))
+                parts = [(a, b) for a, b in cut if a < b]
+        start, end = max(parts, key=lambda part: part[1] - part[0], default=(0, 0))
+        if end - start >= min(BLINK, moment.seconds):
+            cleared.append(moment.during(start, end))
+    return cleared
