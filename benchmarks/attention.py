@@ -1,6 +1,5 @@
 """The attention network on features SIMULATED from the QFVS tags: what settled its defaults, its modules, its speed."""
 
-import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -23,6 +22,7 @@ from skimreel.attention.qfvs import read_annotations
 from skimreel.attention.settings import Settings
 from skimreel.progress import ignore
 
+START = {"rivals": True}  # each of the next changes one thing from it
 SETTLING: list[dict[str, Any]] = [
     {},
     {"decay": 0.1},
@@ -35,7 +35,7 @@ SETTLING: list[dict[str, Any]] = [
 ]
 MODULES = [(), ("local",), ("query",), ("global",), ("fusion",)]
 NOISES = 0, 0.25, 0.5
-FOLDS = 2, 3  # of the four, to save time
+FOLDS, NARROW = (2, 3), 100  # two of the four, and for modules a smaller d, to save time
 SCORING = """
 import sys, time, pathlib, numpy
 from skimreel.attention.model import Model
@@ -68,15 +68,15 @@ def validated(data: Path, changes: dict[str, Any], test: int) -> list[float]:
 
 
 def tested(data: Path, noise: float, without: tuple[str, ...], test: int) -> tuple[Any, Any]:
-    fold = run_fold(*prepared(data, noise, {"without": without}, test), test, baselines=False)
+    fold = run_fold(*prepared(data, noise, {"without": without, "width": NARROW}, test), test, baselines=False)
     return fold.by_threshold, fold.by_selector
 
 
 def settling(data: Path, pool: ProcessPoolExecutor) -> None:
     print("Validation: F1 by threshold, F1 by selector, relevance by threshold, million weights, % of them flat")
-    runs = [(changes, [pool.submit(validated, data, changes, test) for test in FOLDS]) for changes in SETTLING]
+    runs = [(changes, [pool.submit(validated, data, START | changes, test) for test in FOLDS]) for changes in SETTLING]
     for changes, folds in runs:
-        print(changes or "default", np.mean([each.result() for each in folds], axis=0).round(2).tolist(), flush=True)
+        print(changes or START, np.mean([each.result() for each in folds], axis=0).round(2).tolist(), flush=True)
 
 
 def modules(data: Path, pool: ProcessPoolExecutor) -> None:
@@ -88,34 +88,25 @@ def modules(data: Path, pool: ProcessPoolExecutor) -> None:
         print("noise {}, without {}: threshold | random | selector | random:".format(*case), cells, flush=True)
 
 
-def seeds(data: Path, work: Path) -> None:
-    """The command itself. Each seed's output is kept, and reused."""
-    results = []
-    for seed in range(3):
-        if not (kept := work / f"evaluate-{seed}.json").exists():
-            places = "--library", work / "library", "--plots", work
-            command = [
-                *SKIMREEL,
-                "evaluate",
-                data / "qfvs",
-                "--features",
-                "simulated",
-                "--seed",
-                seed,
-                "--json",
-                *places,
-            ]
-            seconds, memory = run(command, kept.with_suffix(".part"))
-            kept.with_suffix(".part").rename(kept)
-            print(f"seed {seed}: {seconds / 60:.1f} minutes, {memory:.2f} GB", flush=True)
-        results.append(json.loads(kept.read_text()))
-    for part in ("by_threshold", "by_selector"):
-        for method in results[0][part]:
-            rows = [each[part][method] for each in results]
-            f1 = 100 * np.array([[scores[2] for scores in row["scores"]] for row in rows])
-            shots, relevance = np.mean([(row["shots"], row["relevance"]["occurs"]) for row in rows], axis=0)
-            by_video, by_seed = f1.mean(axis=0).round(2).tolist(), f1[:, -1].round(2).tolist()
-            print(f"{part}, {method}: F1 {by_video}, by seed {by_seed}; {shots:.1f} shots; relevance {relevance:.1%}")
+def command(data: Path, work: Path) -> None:
+    """Seed 0, with every baseline."""
+    options = "--features", "simulated", "--library", work / "library", "--plots", work
+    seconds, memory = run([*SKIMREEL, "evaluate", data / "qfvs", *options], work / "evaluate.txt")
+    print((work / "evaluate.txt").read_text(), f"{seconds / 60:.1f} minutes, {memory:.2f} GB", flush=True)
+
+
+def seeds(data: Path, _: Path) -> None:
+    """Two more, beside the quick baselines."""
+    annotations = read_annotations(data / "qfvs")
+    materials = simulated(annotations, 0)
+    for seed in (1, 2):
+        fitter = Fitter(annotations.concepts, Settings(seed=seed), None, ignore)
+        folds = [run_fold(fitter, materials, test, baselines=False) for test in range(len(materials))]
+        for part in ("by_threshold", "by_selector"):
+            for method, row in averaged([vars(fold)[part] for fold in folds]).items():
+                f1 = [round(100 * scores[2], 2) for scores in row.scores]
+                facts = f"F1 {f1}; {row.shots:.1f} shots; relevance {row.relevance['occurs']:.1%}"
+                print(f"seed {seed}, {part}, {method}: {facts}", flush=True)
 
 
 def scoring(data: Path, work: Path) -> None:
@@ -130,7 +121,7 @@ def scoring(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, "settling", "modules", "seeds", "scoring")
+    options = arguments(__doc__, "settling", "modules", "command", "seeds", "scoring")
     for name in options.only:
         with ProcessPoolExecutor(2, get_context("spawn")) as pool:
             globals()[name](options.data, pool if name in ("settling", "modules") else options.work)

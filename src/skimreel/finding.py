@@ -133,7 +133,7 @@ def tracked(things: Sequence[TrackedObject], videos: Sequence[Video]) -> Sightin
     return Sightings(video.astype(np.intp), start, end, at, table[:, 4:], np.full(len(table), TRACKED_SCORE))
 
 
-def as_moments(seen: Sightings, videos: Sequence[Video], name: str) -> list[Moment]:
+def seen_moments(seen: Sightings, videos: Sequence[Video], name: str) -> list[Moment]:
     rows = np.column_stack([seen.start, seen.end, seen.at, seen.score]).round(3).tolist()
     return [
         Moment(videos[video].path, start, end, at, score, "match", box_in(videos[video], box), name)

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,14 +97,12 @@ class Learner:
     ) -> Trained:
         if len(paths) == 1 and (source.videos or source.features == "simulated" or (paths[0] / TAGS).exists()):
             return self._from_benchmark(paths[0], source, Settings().changed(changes))
-        if source.videos or (settings := TASTE.changed(changes)).queries != "text":
-            raise SkimreelError("Videos and two-hot queries go with the QFVS folder alone.")
         files = [
             each
             for path in paths
             for each in (sorted(path.rglob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path])
         ]
-        return self._from_corrections({path: load(path) for path in files}, source.features, settings)
+        return self.from_corrections([(path, load(path)) for path in files], source, changes)
 
     def evaluate(self, folder: Path, source: Source, changes: dict[str, Any]) -> Evaluation:
         settings, annotations = Settings().changed(changes), read_annotations(folder)
@@ -120,14 +118,17 @@ class Learner:
             fitted = fitter.fit(training, validation)
         return Trained(fitted.card, fitted.network, fitted.losses, None, fitted.validation, fitted.validation_f1)
 
-    def _from_corrections(
-        self, summaries: Mapping[Path, Summary], features: PathLike | None, settings: Settings
+    def from_corrections(
+        self, summaries: Sequence[tuple[Path, Summary]], source: Source, changes: dict[str, Any]
     ) -> Trained:
-        described = features_named(features or "index", self._shelf.folder, self._listener)
+        """Each summary comes with the path to name in a message."""
+        if source.videos or (settings := TASTE.changed(changes)).queries != "text":
+            raise SkimreelError("Videos and two-hot queries go with the QFVS folder alone.")
+        described = features_named(source.features or "index", self._shelf.folder, self._listener)
         kinds, corrected = list[str](), []
-        for path, summary in summaries.items():
+        for path, summary in summaries:
             if not summary.moments:
-                log.warning("%s keeps no moments, so it is left out.", path)
+                log.warning("%s: a summary that keeps no moments is left out.", path)
                 continue
             kind, one = self._corrected(summary, described)
             kinds.append(kind)

@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,27 +14,23 @@ import numpy as np
 from platformdirs import user_data_path
 
 from skimreel import scope
-from skimreel.arrays import Flags
+from skimreel.composing import Composer, originals
 from skimreel.errors import FileError, SkimreelError
-from skimreel.export.saved import read_saved
 from skimreel.export.target import SUFFIXES, check_target
-from skimreel.files import PathLike, Paths, as_paths, fingerprint, resolve
-from skimreel.moments import Footage, Moment
+from skimreel.files import PathLike, Paths, as_paths, resolve
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
-from skimreel.progress import Listener, Progress, ignore
+from skimreel.progress import Listener, ignore
 from skimreel.results import Entry, Matches, Report, Summary
 from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
-from skimreel.store.records import Video
+from skimreel.store.corrections import Corrections, load_corrections, save_corrections
 from skimreel.store.segments import Segments
-from skimreel.store.timeline import Timeline
 from skimreel.summarizing import Request
-from skimreel.summary import corrections, notices
-from skimreel.summary.relevance import Relevance, judge
-from skimreel.summary.search import rank
+from skimreel.summary import notices
+from skimreel.summary.corrections import Stretch, as_moments, checked, clear_of, merged
+from skimreel.summary.relevance import judge
 from skimreel.summary.sightings import seen_relevance, with_sightings
-from skimreel.summary.spans import Framer, Window, as_moment
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
@@ -56,12 +51,12 @@ log = logging.getLogger(__name__)
 
 
 class Library:
-    """The indexes kept in one folder. A call indexes what it needs by itself."""
+    """The indexes kept in one folder. A call indexes what it needs by itself, unless `indexing` is off."""
 
-    def __init__(self, folder: PathLike | None = None, *, progress: Listener = ignore) -> None:
+    def __init__(self, folder: PathLike | None = None, *, progress: Listener = ignore, indexing: bool = True) -> None:
         self.folder = resolve(folder or os.environ.get("SKIMREEL_LIBRARY") or user_data_path("skimreel", False))
         self._catalogue, self._listener = Catalogue(self.folder), progress
-        self._shelf = Shelf(self._catalogue, progress)
+        self._shelf, self._composer = Shelf(self._catalogue, progress, indexing), Composer(self._catalogue, progress)
 
     def index(
         self,
@@ -93,7 +88,7 @@ class Library:
         timeline, errors = self._shelf.timeline(paths)
         [relevance], allowed = judge(timeline, queries, unwanted)
         notices.ruled_out([relevance])
-        return self._ranked(timeline, relevance, allowed, limit, weak, errors, queries)
+        return self._composer.matches(timeline, relevance, errors, limit, weak, allowed, queries)
 
     def find(
         self,
@@ -107,7 +102,7 @@ class Library:
         preset: Preset = "default",
     ) -> Matches:
         """The moments that show the very object in the picture, in a box of it, or of that id, best first."""
-        from skimreel.finding import as_moments, look_alikes
+        from skimreel.finding import look_alikes, seen_moments
 
         check_limit(limit)
         method = as_method(preset)
@@ -118,21 +113,19 @@ class Library:
         else:
             raise SkimreelError("Say what to find: either a picture, perhaps with a box, or an object.")
         timeline, errors = self._shelf.timeline(paths)
-        everything = np.ones(len(timeline.shots), bool)
         seen, failures = self._finder.sight(timeline.videos, wanted, method)
         errors = errors + failures
         if seen is None:
             log.warning("These moments only look alike, and are marked weak. A box with print or pattern does better.")
-            return self._ranked(timeline, look_alikes(timeline, wanted), everything, limit or LOOK_ALIKES, True, errors)
+            return self._composer.matches(timeline, look_alikes(timeline, wanted), errors, limit or LOOK_ALIKES, True)
         ranked = seen.appearances().best_first()
 
         def summarize() -> Summary:
             split, [fits] = with_sightings(timeline, [seen.during(ranked[:limit])])
-            everything = np.ones(len(split.shots), bool)
-            relevance = seen_relevance(split, wanted.name, fits, everything)
-            return self._ranked(split, relevance, everything, None, False, errors).as_summary()
+            relevance = seen_relevance(split, wanted.name, fits, np.ones(len(split.shots), bool))
+            return self._composer.matches(split, relevance, errors).as_summary()
 
-        return Matches(as_moments(ranked[:limit], timeline.videos, wanted.name), len(ranked), errors, summarize)
+        return Matches(seen_moments(ranked[:limit], timeline.videos, wanted.name), len(ranked), errors, summarize)
 
     def objects(
         self,
@@ -157,7 +150,7 @@ class Library:
 
     def summarize(
         self,
-        paths: Paths,
+        paths: Paths | None,
         query: Texts = None,
         length: str | float | None = None,
         *,
@@ -167,13 +160,13 @@ class Library:
         exclude: Texts = None,
         model: PathLike | None = None,
         features: PathLike | None = None,
-        keep: Iterable[corrections.Stretch] | None = None,
-        drop: Iterable[corrections.Stretch] | None = None,
+        keep: Iterable[Stretch] | None = None,
+        drop: Iterable[Stretch] | None = None,
         refine: bool = True,
     ) -> Summary:
         """What matches each query, picture and object, then the other important shots. Only `refine` decodes video."""
         queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
-        kept, dropped = corrections.as_moments(keep), corrections.as_moments(drop)
+        kept, dropped = as_moments(keep), as_moments(drop)
         scorer = self._scorer(model, features, queries)
         ids = object if isinstance(object, Sequence) and not isinstance(object, str) else [object]
         sought = list(
@@ -198,11 +191,11 @@ class Library:
                 look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed)
             )
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
-        kept, dropped = corrections.merged(corrections.checked(timeline, kept)), corrections.checked(timeline, dropped)
+        kept, dropped = merged(checked(timeline, kept)), checked(timeline, dropped)
         opinion = scorer.opinion(timeline) if scorer else None
         request = Request(timeline, wishes, allowed, asked, only_matches, opinion, kept, dropped)
-        moments = request.moments(self._find_cuts if refine else None)
-        summary = replace(self._summary(timeline, moments, unmatched, errors), queries=queries, dropped=dropped)
+        moments = request.moments(self._composer.find_cuts if refine else None)
+        summary = self._composer.summary(timeline, moments, unmatched, errors, queries, dropped)
         notices.ruled_out(wishes)
         notices.wishes_missed([wish.query for wish in wishes], unmatched, summary.moments)
         if not only_matches:
@@ -211,32 +204,53 @@ class Library:
 
     def load(self, path: PathLike) -> Summary:
         """A summary that was saved as .json."""
-        saved = read_saved(resolve(path))
-        known, used = self._catalogue.videos(), {moment.video for moment in saved.moments}
-        now = {each.video: scope.whereabouts(each, known) for each in saved.footage if each.video in used}
-        moments, dropped = (
-            [replace(each, video=now.get(each.video, each.video)) for each in part]
-            for part in (saved.moments, saved.dropped)
-        )
-        footage = [replace(each, video=now.get(each.video, each.video)) for each in saved.footage]
-        protected, queries = originals(known), saved.queries or []
-        return Summary(moments, footage, saved.unmatched, [], protected, self._listener, queries, dropped)
+        return self._composer.load(resolve(path))
+
+    def assemble(
+        self,
+        moments: Iterable[Stretch],
+        paths: Paths | None = None,
+        query: Texts = None,
+        *,
+        drop: Iterable[Stretch] | None = None,
+    ) -> Summary:
+        """A summary of just those moments, which were chosen from `paths` for the queries."""
+        timeline, errors = self._shelf.timeline(paths)
+        chosen, dropped = (checked(timeline, as_moments(each)) for each in (moments, drop))
+        return self._composer.summary(timeline, chosen, [], errors, as_texts(query), dropped)
+
+    def correct(self, summary: Summary, kept: Iterable[Stretch]) -> None:
+        """Remember what was kept in a summary and dropped from it, in place of what was for its videos and queries."""
+        timeline = self._shelf.timeline([each.video for each in summary.footage])[0]
+        own = checked(timeline, as_moments(kept))
+        made = Corrections(summary.queries, own, summary.dropped, clear_of(summary.moments, own))
+        save_corrections(self.folder, timeline.videos, made)
+
+    def corrections(self, paths: Paths | None = None, query: Texts = None) -> list[Corrections]:
+        """What is remembered of each corrected summary; with a `query`, even an empty list, of those for it alone."""
+        videos = scope.ready(self._catalogue, None if paths is None else as_paths(paths))
+        places = {video.id: video.path for video in videos[::-1]}
+        return load_corrections(self.folder, places, None if query is None else as_texts(query))
 
     def train(
         self,
-        sources: Paths,
+        sources: Paths | None = None,
         *,
         videos: PathLike | None = None,
         features: PathLike | None = None,
         noise: float = 0.0,
         **settings: Any,
     ) -> Trained:
-        """A model, from corrected summaries and folders of them, or from the folder of QFVS annotations."""
+        """A model, from corrected summaries and folders of them, the QFVS folder, or else the library's corrections."""
         from skimreel.learning import Learner, Source
 
-        return Learner(self._shelf, self._listener).train(
-            as_paths(sources), self.load, Source(videos, features, noise), settings
-        )
+        learner, source = Learner(self._shelf, self._listener), Source(videos, features, noise)
+        if sources is not None:
+            return learner.train(as_paths(sources), self.load, source, settings)
+        summaries = [
+            Summary(each.kept + each.left, queries=each.queries, dropped=each.dropped) for each in self.corrections()
+        ]
+        return learner.from_corrections([(self.folder, each) for each in summaries], source, settings)
 
     def evaluate(
         self,
@@ -267,9 +281,9 @@ class Library:
             if resolve(output) in map(resolve, outputs[:number]):
                 raise FileError(output, "is named twice as an output")
 
-    def videos(self) -> list[Entry]:
-        """Every file that the library knows."""
-        indexed = self._catalogue.indexed_seconds()
+    def videos(self, id: int | None = None) -> list[Entry]:
+        """Every file that the library knows, or those of one id."""
+        indexed = self._catalogue.indexed_seconds(id)
         return [
             Entry(
                 video.id,
@@ -280,7 +294,7 @@ class Library:
                 video.height,
                 scope.state_of(video),
             )
-            for path, video in self._catalogue.videos().items()
+            for path, video in self._catalogue.videos(id).items()
         ]
 
     def forget(self, paths: Paths) -> list[Path]:
@@ -325,50 +339,6 @@ class Library:
         from skimreel.scoring import Scorer
 
         return Scorer(model, features, queries, self.folder, self._listener)
-
-    def _ranked(
-        self,
-        timeline: Timeline,
-        wish: Relevance,
-        allowed: Flags,
-        limit: int | None,
-        weak: bool,
-        errors: list[FileError],
-        queries: Sequence[str] = (),
-    ) -> Matches:
-        picks, total = rank(timeline, wish, allowed, limit, weak)
-
-        def summarize() -> Summary:
-            spans = Framer(timeline, allowed, self._find_cuts).spans(picks)
-            moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
-            summary = self._summary(timeline, moments, [] if wish.matches.any() else [wish.query], errors)
-            return replace(summary, queries=list(queries))
-
-        moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
-        return Matches(moments, total, errors, summarize)
-
-    def _find_cuts(self, windows: list[Window]) -> list[list[float]]:
-        from skimreel.media.cuts import find_cuts
-        from skimreel.workers import local_workers
-
-        found, done, total = [], 0.0, sum(end - start for _, start, end in windows)
-        with local_workers() as workers:
-            for (_, start, end), cuts in zip(windows, workers.map(find_cuts, *zip(*windows, strict=True)), strict=True):
-                found.append(cuts)
-                self._listener(Progress("Finding cuts", done := done + end - start, total))
-        return found
-
-    def _summary(
-        self, timeline: Timeline, moments: list[Moment], unmatched: list[str], errors: list[FileError]
-    ) -> Summary:
-        prints = {path: fingerprint(path).hex() for path in {moment.video for moment in moments}}
-        footage = [Footage(video.path, round(video.seconds, 3), prints.get(video.path)) for video in timeline.videos]
-        protected = {*originals(self._catalogue.videos()), *(error.path for error in errors)}
-        return Summary(moments, footage, unmatched, errors, protected, self._listener)
-
-
-def originals(known: dict[Path, Video]) -> set[Path]:
-    return {path for path, video in known.items() if not video.reel}
 
 
 def check_limit(limit: int | None) -> None:

@@ -1,6 +1,8 @@
 """Plain records that every part shares."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal, Self
 
@@ -28,6 +30,10 @@ class Moment:
     def seconds(self) -> float:
         return self.end - self.start
 
+    @property
+    def label(self) -> str:
+        return self.quote or self.query or self.reason.capitalize()
+
     def during(self, start: float, end: float) -> Self:
         """With other edges. If they leave its best frame out, the middle one stands in."""
         if start <= self.at <= end:
@@ -42,3 +48,13 @@ class Footage:
     video: Path
     seconds: float
     fingerprint: str | None = None  # a sampled hash of the file, if it has moments
+
+
+def places(moments: Sequence[Moment], footage: Sequence[Footage]) -> list[tuple[float, float]]:
+    """Where each moment starts and ends, as shares of all the footage laid end to end."""
+    seconds = {each.video: each.seconds for each in footage}
+    for moment in moments:
+        seconds[moment.video] = max(seconds.get(moment.video, 0), moment.end)
+    *starts, total = accumulate(seconds.values(), initial=0.0)
+    offsets = dict(zip(seconds, starts, strict=True))
+    return [((offsets[each.video] + each.start) / total, (offsets[each.video] + each.end) / total) for each in moments]

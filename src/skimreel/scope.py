@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skimreel.errors import FileError
-from skimreel.files import fingerprint, videos_in
+from skimreel.files import fingerprint, natural, videos_in
 from skimreel.moments import Footage
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
@@ -81,6 +81,23 @@ def whole_library(catalogue: Catalogue) -> tuple[list[Video], list[Path]]:
     if partial := [path for path, state in states.items() if state == "partial"]:
         log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
     return present, [path for path, state in states.items() if state == "changed"]
+
+
+def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:
+    """The videos at or under those paths, or else all, that can be searched with no more indexing."""
+    videos = [
+        video
+        for path, video in catalogue.videos().items()
+        if (not video.reel and (paths is None or any(map(path.is_relative_to, paths)))) or path in (paths or ())
+    ]
+    videos.sort(key=lambda video: natural(str(video.path)))
+    states = {video.path: state_of(video) for video in videos}
+    usable = [video for video in videos if states[video.path] in ("indexed", "partial")]
+    here = {video.id for video in usable}
+    for state, cause in (("missing", "missing or unplugged"), ("changed", "changed after indexing")):
+        if left := [video.path for video in videos if states[video.path] == state and video.id not in here]:
+            log.warning("Not searched, since %s: %s.", cause, some(left))
+    return usable
 
 
 def whereabouts(footage: Footage, known: dict[Path, Video]) -> Path:

@@ -17,7 +17,9 @@ log = logging.getLogger(__name__)
 
 
 class Shelf:
-    def __init__(self, catalogue: Catalogue, listener: Listener) -> None:
+    def __init__(self, catalogue: Catalogue, listener: Listener, indexing: bool = True) -> None:
+        """Without `indexing`, questions are asked of what is indexed so far."""
+        self._indexing = indexing
         self.folder, self.catalogue, self._listener = catalogue.folder, catalogue, listener
         self._last: Timeline | None = None
 
@@ -44,7 +46,9 @@ class Shelf:
         return report, [known[path] for path in files if path not in failed and path in known]
 
     def timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
-        if paths is None:
+        if not self._indexing:
+            report, videos = Report(), scope.ready(self.catalogue, None if paths is None else as_paths(paths))
+        elif paths is None:
             videos, changed = scope.whole_library(self.catalogue)
             report = Report()
             if changed:
@@ -63,9 +67,12 @@ class Shelf:
             log.error("%s", error)
         if report.errors:
             raise report.errors[-1]
-        raise SkimreelError("There is no indexed footage to look in. Name a file or folder.")
+        raise SkimreelError("There is no indexed footage to look in." + " Name a file or folder." * self._indexing)
 
     def video(self, path: PathLike) -> Video:
+        known = self.catalogue.videos(resolve(path)).get(resolve(path))
+        if known and (not self._indexing or scope.state_of(known) == "indexed"):
+            return known
         if resolve(path).is_dir():
             raise FileError(resolve(path), "is a folder; name one video")
         return self.timeline(path)[0].videos[0]

@@ -22,7 +22,7 @@ from skimreel.times import Length
 if TYPE_CHECKING:
     from skimreel.scoring import Opinion
 
-MOST_FAVOUR = 4.0  # logits: a taste reorders shots, but never makes a black one worth showing
+FAVOUR = 2.0  # logits; a stronger liking counts for less and less, so that a summary keeps some variety
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,8 @@ class Request:
         free = self.allowed & ~settled
         worth, chances = worth_of(timeline, self.wishes, free, self.only_matches), None
         if opinion and opinion.taste:
-            worth = worth.favouring(
-                np.exp((opinion.logits - np.median(opinion.logits)).clip(-MOST_FAVOUR, MOST_FAVOUR))
-            )
+            liking = (opinion.logits - np.median(opinion.logits)) / FAVOUR
+            worth = worth.favouring(np.exp(FAVOUR * np.arcsinh(liking)))
         elif opinion:
             chances = chances_of(opinion.logits)
         answered = [number for number, wish in enumerate(self.wishes) if (wish.matches & held).any()]

@@ -1,5 +1,7 @@
 """Users' text, made safe to show."""
 
+from collections.abc import Sequence
+
 
 def printable(text: object) -> str:
     """Names and queries may hold line breaks and terminal escapes, which must show as text."""
@@ -8,3 +10,7 @@ def printable(text: object) -> str:
 
 def quoted(texts: list[str], between: str) -> str:
     return f" {between} ".join(f'"{text}"' for text in texts)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -214,3 +214,9 @@ def test_objects_and_finding_one():
 def test_a_still_scene_has_no_objects(show):
     done = run("objects", show, "--end", 3)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "Nothing moves against the background.\n")
+
+
+def test_an_output_that_fails_costs_none_of_the_others(show):
+    done = run("search", "a cat", show, "-o", "a.edl", "-o", "a.otio", "--clips", "clips", "--pad", 1, "--fps", 120)
+    assert (done.returncode, "An EDL can't count 120" in done.stderr) == (2, True)
+    assert sorted(path.name for path in Path().rglob("*.[eom][dtp]*")) == ["01-show-0-03.mp4", "a.otio", "show.mp4"]

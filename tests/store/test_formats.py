@@ -11,6 +11,7 @@ from skimreel import Library
 from skimreel.cli.commands import SAMPLE
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.database import MIGRATIONS, transaction
+from skimreel.store.features import stored_blocks
 from skimreel.store.timeline import load_timeline
 from skimreel.summary.relevance import judge
 
@@ -66,3 +67,18 @@ def test_a_released_summary_renders(folder):
     summary = Library(folder).load(folder / "summary.json")
     assert "a cat" in [moment.query for moment in summary.moments]
     assert summary.save("reel.mp4", resolution=144).stat().st_size
+
+
+@pytest.mark.parametrize("folder", [4], indirect=True)
+def test_its_corrections_features_and_model_still_serve(folder):
+    library, _ = at_the_sample(folder)
+    library.index(SAMPLE)
+    [made] = library.corrections()
+    assert (made.queries, made.kept[0].start, made.dropped[0].end, len(made.left)) == (["a cat"], 53, 43, 2)
+    [video] = Catalogue(folder).videos().values()
+    assert [rows.shape for rows in stored_blocks(folder, video, "xclip:xclip-b32-1").values()] == [(6, 512)] * 2
+
+    shutil.copy(SAMPLE, folder)
+    assert [(each.start, each.end) for each in library.load(folder / "summary.json").dropped] == [(37, 43)]
+    [moment] = library.summarize(SAMPLE, length=4, model=folder / "likes-coins.onnx").moments
+    assert clips.scene_of(library.frame(SAMPLE, moment.at)) == "coins"

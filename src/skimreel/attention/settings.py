@@ -26,7 +26,7 @@ class Settings:
     rate: Annotated[float, Field(gt=0, le=1)] = 1e-4
     decay: Annotated[float, Field(ge=0, le=10)] = 0.0
     sampled: Annotated[int, Field(ge=4, le=256)] = 16  # shots in a training step
-    rivals: bool = True  # some of those were kept for other queries, but not for this one
+    rivals: bool = False  # some of those were kept for other queries, but not for this one
     seed: Annotated[int, Field(ge=0, lt=1 << 32)] = 0
 
     def changed(self, changes: dict[str, Any]) -> Self:

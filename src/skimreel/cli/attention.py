@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from skimreel.cli import show
+from skimreel.cli.deliver import Delivery
 from skimreel.cli.options import Folder, Force, Json, opened
 from skimreel.export.target import MODEL_SUFFIXES, free_name
 from skimreel.files import resolve
@@ -34,8 +35,9 @@ def given(**settings: Any) -> dict[str, Any]:
 
 def train(
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="Corrected summaries and folders of them, or the QFVS folder.")
-    ],
+        list[str] | None,
+        Argument(metavar="[SOURCE...]", help="Saved summaries, or the QFVS folder. Default: the page's corrections."),
+    ] = None,
     outputs: Annotated[
         list[Path] | None,
         Option("-o", "--output", metavar="FILE", readable=False, help="The model (.onnx), or its loss plot (.png)."),
@@ -62,17 +64,14 @@ def train(
     settings = given(queries=queries, segments=segments, without=without, epochs=epochs, seed=seed)
     with opened(folder, json) as library:
         library.check_outputs(outputs, [features] if features else (), force, MODEL_SUFFIXES)
-        trained = library.train(sources, videos=videos, features=features, noise=noise, **settings)
+        trained = library.train(sources or None, videos=videos, features=features, noise=noise, **settings)
         if not json:
             print(verdict(trained), flush=True)
-        for output in outputs:
-            written = trained.save(output, force)
-            if not json:
-                show.wrote(written)
+        written = Delivery(outputs, json, force).write(lambda path: trained.save(path, force))
     if json:
         checks = {"validation": trained.validation, "validation_f1": trained.validation_f1}
         fields = vars(trained.card) | checks | {"check": trained.check and vars(trained.check)}
-        show.json(fields | {"losses": vars(trained.losses), "outputs": [resolve(each) for each in outputs]})
+        show.json(fields | {"losses": vars(trained.losses)} | written)
 
 
 def verdict(trained: "Trained") -> str:

@@ -11,22 +11,26 @@ from typer import Argument, Option
 
 from skimreel.cli import show
 from skimreel.cli.attention import evaluate, train
-from skimreel.cli.deliver import ERROR, deliver, deliver_matches, name_errors
+from skimreel.cli.deliver import ERROR, Delivery, name_errors
 from skimreel.cli.objects import find, objects
 from skimreel.cli.options import (
     AnyPaths,
+    Clips,
     Everything,
     Folder,
     Force,
+    Fps,
     Json,
     Limit,
     Outputs,
+    Pad,
     Paths,
     Preset,
     Resolution,
     Unwanted,
     opened,
 )
+from skimreel.cli.serve import serve
 from skimreel.cli.terminal import notice
 from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
@@ -78,7 +82,7 @@ def demo(outputs: Outputs = None, force: Force = False, folder: Folder = None, j
     with tempfile.TemporaryDirectory() as scratch, opened(folder or scratch, json) as library:
         library.check_outputs(outputs, SAMPLE, force)
         notice('Summarizing the sample in 25 s, with the wishes "a cat" and "a rocket".')
-        deliver(library.summarize(SAMPLE, ["a cat", "a rocket"], "25s"), outputs, json, force, DEFAULT_RESOLUTION)
+        Delivery(outputs, json, force).summary(library.summarize(SAMPLE, ["a cat", "a rocket"], "25s"))
     notice(f"The pictures' makers and licences are in {show.short(SAMPLE.with_name('CREDITS.md'))}.")
     notice("")
     notice("Play it, then try these (in a clone, after `uv run`):")
@@ -110,16 +114,20 @@ def summarize(
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
+    fps: Fps = None,
+    pad: Pad = 0,
+    clips: Clips = None,
     folder: Folder = None,
     json: Json = False,
 ) -> None:
     """Make a reel of what you ask for and the other important shots.
 
-    With neither -o nor --json, it is written to NAME-reel.mp4 in the current folder.
+    Without -o, --clips or --json, it is written to NAME-reel.mp4 in the current folder.
     """
-    outputs = outputs or ([] if json else [free_name(Path(f"{resolve(paths[0]).stem[:60]}-reel.mp4"))])
+    outputs = outputs or ([] if json or clips else [free_name(Path(f"{resolve(paths[0]).stem[:60]}-reel.mp4"))])
+    delivery = Delivery(outputs, json, force, resolution, fps, pad, clips)
     with opened(folder, json) as library:
-        library.check_outputs(outputs, paths, force)
+        delivery.check(library, paths)
         warn_of_stray_words(paths, "put it in quotes after -q")
         summary = library.summarize(
             paths,
@@ -132,7 +140,7 @@ def summarize(
             model=model,
             features=features,
         )
-        deliver(summary, outputs, json, force, resolution)
+        delivery.summary(summary)
 
 
 @app.command()
@@ -146,6 +154,9 @@ def search(
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
+    fps: Fps = None,
+    pad: Pad = 0,
+    clips: Clips = None,
     folder: Folder = None,
     json: Json = False,
 ) -> None:
@@ -154,15 +165,16 @@ def search(
         if not paths and text.lower().endswith(tuple(SUFFIXES.split())) and os.path.lexists(text):
             raise SkimreelError(f'Say what to look for first: skimreel search "a dog" {text}')
         warn_of_stray_words(paths or (), "put the whole text in quotes")
-        if outputs:
-            library.check_outputs(outputs, paths or (), force)
+        delivery = Delivery(outputs or [], json, force, resolution, fps, pad, clips)
+        delivery.check(library, paths or ())
         found = library.search(text, paths or None, None if everything else limit, weak, exclude=unwanted)
         nothing = f'Nothing matches "{text}".' + ("" if weak else " --weak shows the nearest moments.")
-        deliver_matches(found, nothing, outputs or [], json, force, resolution)
+        delivery.matches(found, nothing)
 
 
 app.command()(find)
 app.command()(objects)
+app.command()(serve)
 
 
 @app.command()
@@ -188,21 +200,25 @@ def index(
 @app.command()
 def export(
     saved: Annotated[str, Argument(metavar="SUMMARY.json", help="Written by -o or --json.")],
-    outputs: Annotated[
-        list[Path], Option("-o", "--output", metavar="FILE", readable=False, help="A .mp4 or .json. Repeatable.")
-    ],
+    outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
+    fps: Fps = None,
+    pad: Pad = 0,
+    clips: Clips = None,
     folder: Folder = None,
     json: Json = False,
 ) -> None:
     """Write a saved summary again, without choosing anew."""
     with opened(folder, json) as library:
+        if not outputs and not clips:
+            raise SkimreelError("Say what to write, with -o FILE or --clips FOLDER.")
         summary = library.load(saved)
         if not summary.moments:
             raise FileError(Path(saved), "holds no moments")
-        library.check_outputs(outputs, {moment.video for moment in summary.moments}, force)
-        deliver(summary, outputs, json, force, resolution)
+        delivery = Delivery(outputs or [], json, force, resolution, fps, pad, clips)
+        delivery.check(library, {moment.video for moment in summary.moments})
+        delivery.summary(summary)
 
 
 app.command()(train)

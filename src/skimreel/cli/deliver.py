@@ -1,7 +1,8 @@
 """Show a result, write its files, and set the exit code."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +10,18 @@ import typer
 
 from skimreel.cli import show
 from skimreel.cli.terminal import fail, notice
-from skimreel.errors import FileError
-from skimreel.files import resolve
+from skimreel.errors import FileError, SkimreelError
+from skimreel.export.padding import check_pad
+from skimreel.export.reel import DEFAULT_RESOLUTION
+from skimreel.export.target import check_folder
+from skimreel.files import Paths, resolve
 from skimreel.moments import Moment
+from skimreel.timecodes import parse_rate
 from skimreel.times import clock
 
 if TYPE_CHECKING:
+    from skimreel import Library
     from skimreel.results import Matches, Summary
-    from skimreel.things import TrackedObjects
 
 NO_MATCH, ERROR = 1, 2
 
@@ -32,49 +37,76 @@ def exit_unless_done(moments: Sequence[Moment], errors: Sequence[FileError]) -> 
         raise typer.Exit(ERROR if errors else NO_MATCH)
 
 
-def deliver(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> None:
-    """Show a summary and write its files."""
-    failed = name_errors(summary.errors)
-    if summary.moments and not json:
-        show.moments_table(summary.moments)
-        total = sum(each.seconds for each in summary.footage)
-        if total:
-            print(show.timeline(summary.moments, summary.footage))
-        print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
-    written = save(summary, outputs, json, force, resolution)
-    if json:
-        show.json(summary.as_object() | written | failed)
-    exit_unless_done(summary.moments, summary.errors)
+@dataclass(frozen=True)
+class Delivery:
+    """What a command was asked to print and write."""
 
+    outputs: Sequence[Path]
+    json: bool
+    force: bool
+    resolution: int = DEFAULT_RESOLUTION
+    fps: str | None = None
+    pad: float = 0
+    clips: Path | None = None
 
-def deliver_matches(
-    found: "Matches", nothing: str, outputs: Sequence[Path], json: bool, force: bool, resolution: int
-) -> None:
-    failed = name_errors(found.errors)
-    if not found:
-        notice(nothing)
-    elif not json:
-        show.moments_table(found, boxes=all(moment.box for moment in found))
-    if len(found) < found.total:
-        notice(f"Showing {len(found)} of {found.total} moments. --all shows every one.")
-    written = save(found.as_summary(), outputs, json, force, resolution) if found and outputs else {"outputs": []}
-    if json:
-        show.json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed)
-    exit_unless_done(found, found.errors)
+    def check(self, library: "Library", paths: Paths) -> None:
+        """Raise now what writing would raise after the long work."""
+        check_pad(self.pad)
+        if self.fps is not None:
+            parse_rate(self.fps)
+        if self.clips:
+            check_folder(self.clips)
+        if self.outputs:
+            library.check_outputs(self.outputs, paths, self.force)
 
+    def summary(self, summary: "Summary") -> None:
+        failed = name_errors(summary.errors)
+        if summary.moments and not self.json:
+            show.moments_table(summary.moments)
+            if sum(each.seconds for each in summary.footage):
+                print(show.timeline(summary.moments, summary.footage))
+            print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
+        written = self._save(summary)
+        if self.json:
+            show.json(summary.as_object() | written | failed)
+        exit_unless_done(summary.moments, summary.errors)
 
-def save(summary: "Summary", outputs: Sequence[Path], json: bool, force: bool, resolution: int) -> dict[str, Any]:
-    if not summary.moments:
-        notice("There are no moments, so nothing was written.")
-        return {"outputs": []}
-    return write(summary, outputs, json, force, resolution)
+    def matches(self, found: "Matches", nothing: str) -> None:
+        failed = name_errors(found.errors)
+        if not found:
+            notice(nothing)
+        elif not self.json:
+            show.moments_table(found, boxes=all(moment.box for moment in found))
+        if len(found) < found.total:
+            notice(f"Showing {len(found)} of {found.total} moments. --all shows every one.")
+        written = self._save(found.as_summary()) if found and (self.outputs or self.clips) else {"outputs": []}
+        if self.json:
+            show.json({"moments": [asdict(each) for each in found], "total": found.total} | written | failed)
+        exit_unless_done(found, found.errors)
 
+    def write(
+        self, save: Callable[[Path], Path], save_clips: Callable[[Path], list[Path]] | None = None
+    ) -> dict[str, Any]:
+        """An output that fails costs none of the others."""
+        written, errors = list[Path](), list[SkimreelError]()
+        for output in [*self.outputs, *filter(None, [self.clips])]:
+            try:
+                made = save_clips(output) if save_clips and output is self.clips else [save(output)]
+            except SkimreelError as error:
+                errors.append(error)
+                continue
+            written += made
+            if not self.json:
+                show.wrote(made[0] if len(made) == 1 else f"{len(made)} clips in {output}")
+        for fault in errors[:-1]:
+            fail(fault)
+        if errors:
+            raise errors[-1]
+        return {"outputs": [resolve(each) for each in written]}
 
-def write(
-    result: "Summary | TrackedObjects", outputs: Sequence[Path], json: bool, force: bool, resolution: int
-) -> dict[str, Any]:
-    for output in outputs:
-        written = result.save(output, force, resolution)
-        if not json:
-            show.wrote(written)
-    return {"outputs": [resolve(output) for output in outputs]}
+    def _save(self, summary: "Summary") -> dict[str, Any]:
+        if not summary.moments:
+            notice("There are no moments, so nothing was written.")
+            return {"outputs": []}
+        options: dict[str, Any] = {name: vars(self)[name] for name in ("force", "resolution", "fps", "pad")}
+        return self.write(partial(summary.save, **options), partial(summary.save_clips, **options))

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from skimreel.cli import show
-from skimreel.cli.deliver import deliver_matches, write
+from skimreel.cli.deliver import Delivery
 from skimreel.cli.options import (
     AnyPaths,
+    Clips,
     Everything,
     Folder,
     Force,
+    Fps,
     Json,
     Limit,
     Outputs,
+    Pad,
     Preset,
     Resolution,
     opened,
@@ -47,6 +50,9 @@ def find(
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
+    fps: Fps = None,
+    pad: Pad = 0,
+    clips: Clips = None,
     folder: Folder = None,
     json: Json = False,
 ) -> None:
@@ -59,19 +65,12 @@ def find(
         if number is not None and box is not None:
             raise SkimreelError("--box goes with --image or --from, not with --object.")
         within = None if box is None else parse_box(box)
-        if outputs:
-            library.check_outputs(outputs, [*(paths or ()), *([video] if video else ())], force)
+        delivery = Delivery(outputs or [], json, force, resolution, fps, pad, clips)
+        delivery.check(library, [*(paths or ()), *([video] if video else ())])
         picture = image if video is None else library.frame(video, parse_time(str(at)))
         most = None if everything else limit
         found = library.find(picture, within, paths or None, most, object=number, track=not no_track, preset=preset)
-        deliver_matches(
-            found,
-            "The object was not found. One that is small or has little detail is easily missed.",
-            outputs or [],
-            json,
-            force,
-            resolution,
-        )
+        delivery.matches(found, "The object was not found. One that is small or has little detail is easily missed.")
 
 
 def parse_box(text: str) -> list[float]:
@@ -114,6 +113,6 @@ def objects(
             notice("Nothing moves against the background.")
         elif not json:
             show.objects_table(things)
-        written = write(things, outputs or [], json, force, resolution)
+        written = Delivery(outputs or [], json, force).write(lambda path: things.save(path, force, resolution))
     if json:
         show.json({"objects": [show.object_fields(each) for each in things], "total": things.total} | written)

@@ -11,6 +11,8 @@ from skimreel.cli import show
 from skimreel.cli.terminal import attended
 from skimreel.errors import SkimreelError
 from skimreel.export.reel import RESOLUTIONS
+from skimreel.export.target import SUFFIXES
+from skimreel.text import listed
 
 if TYPE_CHECKING:
     from skimreel import Library
@@ -30,9 +32,12 @@ Folder = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Outputs = Annotated[
     list[Path] | None,
-    Option(
-        "-o", "--output", metavar="FILE", readable=False, help="Write a reel (.mp4) or moments (.json). Repeatable."
-    ),
+    Option("-o", "--output", metavar="FILE", readable=False, help=f"Write {listed(SUFFIXES)}. Repeatable."),
+]
+Fps = Annotated[str | None, Option("--fps", metavar="RATE", help="Of a reel or timeline. Default: the sources'.")]
+Pad = Annotated[float, Option("--pad", metavar="SECONDS", help="Lengthen each written moment at both ends.")]
+Clips = Annotated[
+    Path | None, Option("--clips", metavar="FOLDER", readable=False, help="Write an .mp4 for each moment.")
 ]
 Force = Annotated[bool, Option("--force", help="Replace an output that exists. Never a source video.")]
 Unwanted = Annotated[list[str] | None, Option("--not", metavar="TEXT", help="Leave out shots of this. Repeatable.")]

@@ -3,14 +3,13 @@
 import shutil
 from base64 import b64encode
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
 from skimreel.export.saved import as_json
-from skimreel.moments import Footage, Moment
+from skimreel.moments import Footage, Moment, places
 from skimreel.text import printable
 from skimreel.times import clock
 
@@ -77,17 +76,13 @@ def object_fields(thing: "TrackedObject") -> dict[str, Any]:
 
 def timeline(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
     """All the footage as one line, marked where the moments lie."""
-    *starts, total = accumulate((each.seconds for each in footage), initial=0.0)
-    offsets = dict(zip((each.video for each in footage), starts, strict=True))
-    width = max(20, min(shutil.get_terminal_size().columns, 120) - 46)
-    cells = ["."] * width
+    total, width = sum(each.seconds for each in footage), max(20, min(shutil.get_terminal_size().columns, 120) - 46)
+    cells, shares = ["."] * width, places(moments, footage)
     for reason, mark in MARKS.items():
-        for moment in moments:
-            if moment.reason == reason and moment.video in offsets:
-                first, last = ((offsets[moment.video] + time) / total * width for time in (moment.start, moment.end))
-                first = min(round(first), width - 1)
-                for cell in range(first, min(max(round(last), first + 1), width)):
-                    cells[cell] = mark
+        for moment, (start, end) in zip(moments, shares, strict=True):
+            first = min(round(start * width), width - 1)
+            for cell in range(first, min(max(round(end * width), first + 1), width)) if moment.reason == reason else ():
+                cells[cell] = mark
     key = "  ".join(f"{mark} {reason}" for reason, mark in MARKS.items() if mark in cells)
     return f"0:00 [{''.join(cells)}] {clock(total)}  {key}"
 
@@ -96,5 +91,5 @@ def json(value: dict[str, Any]) -> None:
     print(as_json(value), end="")
 
 
-def wrote(path: Path) -> None:
-    print(printable(f"Wrote {path}"))
+def wrote(what: Path | str) -> None:
+    print(printable(f"Wrote {what}"))

@@ -3,6 +3,7 @@
 import logging
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -28,6 +29,8 @@ def fail(error: Exception) -> None:
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         notice(("Error: " if record.levelno >= logging.ERROR else "") + record.getMessage())
+        if record.exc_info:
+            traceback.print_exception(*record.exc_info)
 
 
 class Meter:

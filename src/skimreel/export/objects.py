@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from skimreel.arrays import Reals
 from skimreel.export.reel import write_reel
+from skimreel.export.sheet import GAP, Cell, grid, write_text
 from skimreel.media.jpeg import from_jpeg
 from skimreel.media.picture import Picture
 from skimreel.moments import Moment
@@ -24,23 +23,24 @@ if TYPE_CHECKING:
     from skimreel.things import Span, TrackedObject
 
 COLOURS = (255, 214, 0), (0, 229, 255), (255, 64, 129), (118, 255, 3), (255, 145, 0), (179, 136, 255)
-CELL, CAPTION, GAP, COLUMNS = 256, 46, 12, 5  # pixels, but for the last
+CELL = 256  # pixels
 TRAIL = 6  # frames
 NEAREST_FRAME = 0.05  # seconds: not every frame of a fast video is tracked
 
 
 def write_sheet(things: Sequence[TrackedObject], path: Path) -> None:
-    columns, rows = max(1, min(COLUMNS, len(things))), max(1, math.ceil(len(things) / COLUMNS))
-    sheet = Image.new("RGB", (GAP + columns * (CELL + GAP), GAP + rows * (CELL + CAPTION + GAP)), (24, 24, 27))
-    draw, large, small = ImageDraw.Draw(sheet), ImageFont.load_default(18), ImageFont.load_default(14)
-    for number, thing in enumerate(things):
-        x, y = GAP + number % columns * (CELL + GAP), GAP + number // columns * (CELL + CAPTION + GAP)
-        sheet.paste(ImageOps.pad(Image.fromarray(from_jpeg(thing.thumbnail)), (CELL, CELL), color=(9, 9, 11)), (x, y))
-        draw.text((x, y + CELL + 4), f"{thing.id}  {thing.name}", COLOURS[number % len(COLOURS)], large)
-        when = f"{thing.seconds:.1f} s, from {clock(thing.spans[0][0], 1)} to {clock(thing.spans[-1][1], 1)}"
-        draw.text((x, y + CELL + 27), when, (190, 190, 196), small)
+    cells = [
+        Cell(
+            from_jpeg(each.thumbnail),
+            f"{each.id}  {each.name}",
+            COLOURS[number % len(COLOURS)],
+            f"{each.seconds:.1f} s, from {clock(each.spans[0][0], 1)} to {clock(each.spans[-1][1], 1)}",
+        )
+        for number, each in enumerate(things)
+    ]
+    sheet = grid(cells, (CELL, CELL))
     if not things:
-        draw.text((GAP, GAP), "No moving objects", "white", large)
+        write_text(sheet, (GAP, GAP), "No moving objects", (255, 255, 255), 18, CELL)
     sheet.save(path, "PNG")
 
 

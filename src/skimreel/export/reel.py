@@ -1,6 +1,7 @@
 """A summary as an MP4, with a chapter for each moment."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,17 +18,17 @@ RESOLUTIONS = range(144, 4321)
 
 
 def write_reel(
-    moments: Sequence[Moment], path: Path, resolution: int, listener: Listener, paint: "Paint | None" = None
+    moments: Sequence[Moment],
+    path: Path,
+    resolution: int,
+    listener: Listener,
+    paint: "Paint | None" = None,
+    rate: Fraction | None = None,
 ) -> None:
     from skimreel.media.render import render
 
-    if not moments:
-        raise SkimreelError("There are no moments to make a reel of.")
     if resolution not in RESOLUTIONS:
         raise SkimreelError(f"Bad resolution {resolution}: it must be from {RESOLUTIONS[0]} to {RESOLUTIONS[-1]}.")
     # No file names or source times: a reel is for passing on.
-    titles = [
-        f"{number}. {printable(moment.query or moment.reason.capitalize())[:60]}"
-        for number, moment in enumerate(moments, 1)
-    ]
-    render(moments, titles, path, resolution, listener, paint)
+    titles = [f"{number}. {printable(moment.label)[:60]}" for number, moment in enumerate(moments, 1)]
+    render(moments, titles, path, resolution, listener, paint, rate)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from skimreel.errors import FileError
 from skimreel.files import PathLike
+from skimreel.text import listed
 
-SUFFIXES = (".mp4", ".json")
+SUFFIXES = (".mp4", ".html", ".png", ".json", ".csv", ".edl", ".fcpxml", ".otio")
 MODEL_SUFFIXES = (".onnx", ".png")
 
 
@@ -29,12 +30,20 @@ def check_target(path: Path, sources: Collection[Path], force: bool, suffixes: S
                     if os.path.samestat(status, source.stat()):
                         raise FileError(path, "is a source video, and those are never overwritten")
         if path.suffix.lower() not in suffixes:
-            raise FileError(path, f"can't write this kind of file; end the name in {' or '.join(suffixes)}")
+            raise FileError(path, f"can't write this kind of file; end the name in {listed(suffixes)}")
         if os.path.lexists(path) and not force:
             raise FileError(path, "already exists; choose another name, or replace it with --force")
         if not path.parent.is_dir():
             raise FileError(path, f"there is no folder {path.parent}")
         scratch_beside(path).unlink()
+
+
+def check_folder(folder: Path) -> None:
+    """For clips. It need not exist yet."""
+    with as_file_error(folder):
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise FileError(folder, "is not a folder")
+        scratch_beside(next(each for each in (folder, *folder.parents) if each.exists()) / "clip").unlink()
 
 
 @contextmanager

@@ -59,6 +59,7 @@ def render(
     resolution: int,
     listener: Listener,
     paint: Paint | None = None,
+    rate: Fraction | None = None,
 ) -> None:
     formats = {}
     for video, end in {moment.video: moment.end for moment in sorted(moments, key=lambda each: each.end)}.items():
@@ -67,6 +68,7 @@ def render(
             if end - OVERRUN > source.stated_seconds and source.ends_before(end - OVERRUN):
                 raise FileError(video, f"ends before {clock(end)}, where a moment does")
     canvas = choose_canvas([(*formats[moment.video], moment.seconds) for moment in moments], resolution)
+    canvas = Canvas(canvas.size, rate or canvas.rate)
     # Each edge is rounded from the running total, so that errors never add up.
     totals = accumulate(moment.seconds for moment in moments)
     edges = list(accumulate(totals, lambda last, total: max(last + 1, round(total * canvas.rate)), initial=0))

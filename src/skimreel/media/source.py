@@ -40,12 +40,12 @@ class Source:
         self.status = check_readable(self.path)
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
         try:
-            self._container: av.container.InputContainer = av.open(
+            self.container: av.container.InputContainer = av.open(
                 f"file:{self.path}", container_options=options, **LENIENT_TAGS
             )
         except av.FFmpegError as error:
             raise FileError(self.path, "not a video file, or too damaged to open") from error
-        streams = self._container.streams
+        streams = self.container.streams
         pictures = [stream for stream in streams.video if not stream.disposition & Disposition.attached_pic]
         if not pictures:
             raise FileError(self.path, "has sound but no video" if streams.audio else "has no video")
@@ -54,7 +54,7 @@ class Source:
             raise FileError(self.path, "its video is in a format that can't be decoded")
         self.audio = max((stream for stream in streams.audio if stream.codec_context), key=is_default, default=None)
         self.time_base = as_fraction(self.video.time_base)
-        self.origin = round(Fraction(self._container.start_time or 0, av.time_base) / self.time_base)
+        self.origin = round(Fraction(self.container.start_time or 0, av.time_base) / self.time_base)
         self.video.codec_context.thread_count = self._threads
         self.video.codec_context.thread_type = "AUTO"
         if self._rough:
@@ -65,7 +65,7 @@ class Source:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._container.close()
+        self.container.close()
         # Such as a picture format that can't be converted. An OSError here is the output's.
         if isinstance(error, av.FFmpegError) and not isinstance(error, OSError):
             raise FileError(self.path, f"its pictures or sound can't be converted: {error.strerror}") from error
@@ -75,11 +75,11 @@ class Source:
         """The length in the file's header, which may be wrong, or 0."""
         if self.video.duration:
             return self.seconds(self.video.duration)
-        return (self._container.duration or 0) / av.time_base
+        return (self.container.duration or 0) / av.time_base
 
     @property
     def is_reel(self) -> bool:
-        return self._container.metadata.get("comment") == REEL_MARK
+        return self.container.metadata.get("comment") == REEL_MARK
 
     @property
     def rate(self) -> Fraction:
@@ -117,23 +117,23 @@ class Source:
                 break
             with suppress(av.FFmpegError):
                 self._unread = False
-                self._container.seek(target + self.origin, stream=self.video)
+                self.container.seek(target + self.origin, stream=self.video)
                 packets = self._demux(sound)
                 first = next((p for p in packets if p.stream is self.video and p.is_keyframe), None)
                 if first is not None and (found := self.tick_of(first)) is not None and found <= tick:
                     return chain([first], packets)
         if not self._unread:
-            self._container.close()
+            self.container.close()
             self._open()
         self._unread = False
         return self._demux(sound)
 
     def _demux(self, sound: bool) -> Iterator[av.Packet[Any]]:
         wanted = [self.video, self.audio] if sound and self.audio else [self.video]
-        for stream in self._container.streams:
+        for stream in self.container.streams:
             stream.discard = Discard.default if stream in wanted else Discard.all
         try:
-            yield from (packet for packet in self._container.demux(wanted) if packet.size)
+            yield from (packet for packet in self.container.demux(wanted) if packet.size)
         except (av.InvalidDataError, av.error.BlockingIOError, av.error.MemoryError):  # all three mean garbled data
             self.damaged = True
         except av.FFmpegError as error:

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
+from skimreel.errors import FileError
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SHOT, Stamp, UnitIndex, Video
 from skimreel.store.vectors import VectorFile
@@ -19,26 +20,28 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def videos(self) -> dict[Path, Video]:
+    def videos(self, only: Path | int | None = None) -> dict[Path, Video]:
+        """All, or the one at a path, or those of an id."""
+        where = "" if only is None else "WHERE id = :only" if isinstance(only, int) else "WHERE path = :only"
         with transaction(self.folder) as db:
             rows = db.execute(
-                """SELECT id, path, size, modified, changed, inode, width, height, ticks * tick, tick,
-                recipe IS ?, reel, fingerprint, revision
+                f"""SELECT id, path, size, modified, changed, inode, width, height, ticks * tick, tick,
+                recipe IS :recipe, reel, fingerprint, revision
                 FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos)
-                JOIN locations ON id = video ORDER BY path""",
-                [RECIPE],
+                JOIN locations ON id = video {where} ORDER BY path""",
+                {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path) else only},
             ).fetchall()
         videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
         return {video.path: video for video in videos}
 
-    def indexed_seconds(self) -> dict[int, float]:
+    def indexed_seconds(self, only: int | None = None) -> dict[int, float]:
         with transaction(self.folder) as db:
             return dict(
                 db.execute(
-                    """SELECT video, 1.0 * sum(stop - start) * tick_numerator / tick_denominator
+                    f"""SELECT video, 1.0 * sum(stop - start) * tick_numerator / tick_denominator
                     FROM parts JOIN units ON units.id = unit JOIN videos ON videos.id = video
-                    WHERE current AND units.recipe = ? GROUP BY video""",
-                    [RECIPE],
+                    WHERE current AND units.recipe = :recipe {"AND video = :only" * bool(only)} GROUP BY video""",
+                    {"recipe": RECIPE, "only": only},
                 )
             )
 
@@ -143,11 +146,14 @@ class Catalogue:
         """The JPEG of the shot at that time, or else of the nearest."""
         tick = round(seconds / video.tick_seconds)
         with transaction(self.folder) as db:
-            unit, start, blob = db.execute(
+            found = db.execute(
                 """SELECT id, start, shots FROM parts JOIN units ON id = unit WHERE video = ? AND current
                 ORDER BY start > ?, abs(start - ?)""",
                 [video.id, tick, tick],
             ).fetchone()
+            if not found or not found[2]:
+                raise FileError(video.path, f"has no indexed picture near {seconds:g} s")
+            unit, start, blob = found
             shots = np.frombuffer(blob, SHOT)
             number = int(shots["thumbnail"][max(0, int(np.searchsorted(shots["start"], tick - start, "right")) - 1)])
             query = "SELECT jpeg FROM thumbnails WHERE unit = ? AND number = ?"

@@ -125,7 +125,20 @@ MIGRATIONS = [
         shots INTEGER NOT NULL,
         numbers BLOB NOT NULL,
         PRIMARY KEY (video, kind, first)
-    )
+    );
+    CREATE TABLE corrections (
+        video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+        queries TEXT NOT NULL,
+        summary INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        start REAL NOT NULL,
+        stop REAL NOT NULL,
+        at REAL NOT NULL,
+        score REAL NOT NULL,
+        reason TEXT NOT NULL,
+        query TEXT
+    );
+    CREATE INDEX corrections_by_video ON corrections (video, queries)
     """,
 ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,6 +77,17 @@ def resemblance(timeline: Timeline, name: str, vector: Fits) -> Relevance:
     of_samples = LOWEST_BAR - LOOK_SCALE * (1.001 - cosines)
     of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
     return Relevance(name, of_samples, of_shots, LOWEST_BAR, np.zeros(len(of_shots), bool), 0)
+
+
+def curve(timeline: Timeline, wish: Relevance, video: Path, points: int) -> list[float]:
+    """The best score in each of so many equal parts of the video, and 0 where it is not indexed."""
+    if (number := timeline.numbers.get(video)) is None:
+        return []
+    own, edges = timeline.shots_of(number), np.linspace(0, timeline.videos[number].seconds, points + 1)
+    firsts = np.searchsorted(timeline.end[own], edges[:-1] + 1e-3)
+    stops = np.searchsorted(timeline.start[own], edges[1:] - 1e-3)
+    fits = wish.of_shots[own]
+    return [round(score(fits[a:b].max()), 3) if a < b else 0.0 for a, b in zip(firsts, stops, strict=True)]
 
 
 def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -> tuple[list[Relevance], Flags]:

@@ -1,0 +1,98 @@
+"""What the page's requests share. The page names videos by id, so it can reach no file outside the library."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, Field
+
+from skimreel.errors import FileError, SkimreelError
+from skimreel.files import natural
+from skimreel.library import Library
+from skimreel.moments import LONGEST_VIDEO, Moment, Reason
+from skimreel.results import Entry, Matches
+from skimreel.text import printable
+from skimreel.web.jobs import Jobs
+
+REMEMBERED = 8  # results, for their curves and reels
+PRESENT = "indexed", "partial"
+
+Id = Annotated[int, Field(ge=1, lt=1 << 62)]
+Seconds = Annotated[float, Field(ge=0, lt=LONGEST_VIDEO)]
+# A video's id, and how many folders to go up from it: 7.0 is the video, 7.1 its folder.
+Place = Annotated[str, Field(pattern=r"^([1-9]\d{0,17}\.\d{1,3})?$")]
+
+
+class Shown(BaseModel):
+    """A moment, as the page holds it."""
+
+    video: Id
+    start: Seconds
+    end: Seconds
+    at: Seconds
+    score: Annotated[float, Field(ge=0, le=1)] = 1
+    reason: Reason = "context"
+    box: tuple[int, int, int, int] | None = None
+    query: str | None = None
+
+
+class Desk:
+    def __init__(self, library: Library, scratch: Path) -> None:
+        self.library, self.scratch, self.jobs = library, scratch, Jobs()
+        self._results: dict[str, Matches] = {}
+
+    def entries(self, video: int | None = None) -> list[Entry]:
+        """One for each video: of its copies, one that is there."""
+        best_first = sorted(self.library.videos(video), key=lambda entry: entry.state not in PRESENT)
+        return sorted({each.id: each for each in best_first[::-1]}.values(), key=lambda each: natural(str(each.video)))
+
+    def entry(self, video: int) -> Entry:
+        if not (found := self.entries(video)):
+            raise SkimreelError("That video is no longer in the library.")
+        return found[0]
+
+    def file(self, video: int) -> Path:
+        """Only while it is the very file that was indexed."""
+        if (entry := self.entry(video)).state not in PRESENT:
+            changed = entry.state == "changed"
+            raise FileError(
+                entry.video, "has changed; index it again" if changed else "is missing, or its drive is unplugged"
+            )
+        return entry.video
+
+    def paths(self, place: str) -> list[Path] | None:
+        if not place:
+            return None
+        video, up = map(int, place.split("."))
+        path = self.entry(video).video
+        return [[path, *path.parents][min(up, len(path.parents))]]
+
+    def moments(self, shown: Iterable[Shown]) -> list[Moment]:
+        given = list(shown)
+        files = {video: self.file(video) for video in {each.video for each in given}}
+        return [Moment(files[each.video], **each.model_dump(exclude={"video"})) for each in given]
+
+    def shown(self, moments: Iterable[Moment]) -> list[dict[str, Any]]:
+        ids = {entry.video: entry.id for entry in self.library.videos()} if (given := list(moments)) else {}
+        return [asdict(each) | {"video": ids[each.video]} for each in given if each.video in ids]
+
+    def answer(self, found: Matches) -> dict[str, Any]:
+        self._results = dict([*self._results.items(), (name := secrets.token_hex(8), found)][-REMEMBERED:])
+        errors = [printable(error) for error in found.errors]
+        return {"id": name, "moments": self.shown(found), "total": found.total, "errors": errors}
+
+    def result(self, name: str) -> Matches:
+        if (found := self._results.get(name)) is None:
+            raise SkimreelError("Those results are no longer at hand. Search again.")
+        return found
+
+
+def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+At = Annotated[Desk, Depends(_desk)]
