@@ -22,16 +22,13 @@ from skimreel.attention.qfvs import read_annotations
 from skimreel.attention.settings import Settings
 from skimreel.progress import ignore
 
-START = {"rivals": True}  # each of the next changes one thing from it
 SETTLING: list[dict[str, Any]] = [
     {},
     {"decay": 0.1},
-    {"decay": 0.001},
-    {"rate": 0.001},
     {"shared": True},
     {"head_layers": 3},
     {"width": 100},
-    {"rivals": False},
+    {"rivals": True},
 ]
 MODULES = [(), ("local",), ("query",), ("global",), ("fusion",)]
 NOISES = 0, 0.25, 0.5
@@ -74,9 +71,9 @@ def tested(data: Path, noise: float, without: tuple[str, ...], test: int) -> tup
 
 def settling(data: Path, pool: ProcessPoolExecutor) -> None:
     print("Validation: F1 by threshold, F1 by selector, relevance by threshold, million weights, % of them flat")
-    runs = [(changes, [pool.submit(validated, data, START | changes, test) for test in FOLDS]) for changes in SETTLING]
+    runs = [(changes, [pool.submit(validated, data, changes, test) for test in FOLDS]) for changes in SETTLING]
     for changes, folds in runs:
-        print(changes or START, np.mean([each.result() for each in folds], axis=0).round(2).tolist(), flush=True)
+        print(changes or "default", np.mean([each.result() for each in folds], axis=0).round(2).tolist(), flush=True)
 
 
 def modules(data: Path, pool: ProcessPoolExecutor) -> None:

@@ -8,40 +8,14 @@ import tempfile
 import time
 import timeit
 from collections.abc import Callable
-from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
 import inputs
 import numpy as np
 from common import SKIMREEL, arguments, run
+from hours import add_video, real_units
 
 from skimreel import Library
-from skimreel.encoders.concepts import usual_fit
-from skimreel.indexing.work import index_unit
-from skimreel.media.packets import read_units
-from skimreel.media.source import Source
-from skimreel.store.catalogue import Catalogue
-from skimreel.store.records import Stamp, UnitIndex
-from skimreel.store.vectors import pack, unpack
-from skimreel.workers import local_workers
-
-
-def add_hour(folder: Path, number: int, units: list[UnitIndex], time_base: Fraction) -> Path:
-    chance, catalogue, path = np.random.default_rng(number), Catalogue(folder), folder / f"{number}.mp4"
-    path.write_text("stands for a video")
-    video = catalogue.begin(path, Stamp.of(path.stat()), b"", (298, 224), time_base, 0, reel=False)
-    digests, end = [], 0
-    for n in chance.permutation(len(units) - 1)[:60]:
-        vectors = unpack(units[n].vectors)
-        vectors += chance.normal(0, 0.008, vectors.shape)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        digests.append(chance.bytes(16))
-        start, end = end, end + units[n].end - units[n].start
-        changes = {"digest": digests[-1], "start": start, "end": end, "vectors": pack(vectors, usual_fit(vectors))}
-        catalogue.add_unit(video, replace(units[n], **changes))
-    catalogue.finish(path, video, digests, chance.bytes(16), end)
-    return path
 
 
 def timed(label: str, call: Callable[[str], object], texts: list[str], yardstick: float) -> None:
@@ -57,10 +31,12 @@ def timed(label: str, call: Callable[[str], object], texts: list[str], yardstick
 options = arguments(__doc__)
 joined, clips = inputs.joined_clips(options.data, options.work)
 texts = [clip.text for clip in clips]
-with Source(joined) as source, local_workers() as workers:
-    units = list(workers.map(index_unit, read_units(source)))
+units = real_units(joined)
 with tempfile.TemporaryDirectory() as scratch:
-    hours = [add_hour(Path(scratch).resolve(), number, units, source.time_base) for number in range(100)]
+    hours = [Path(scratch).resolve() / f"{number}.mp4" for number in range(100)]
+    for path in hours:
+        path.write_text("stands for a video")
+        add_video(path.parent, path, 1, *units)
     [vector_file] = Path(scratch).glob("*.vectors")
     levels = np.fromfile(vector_file, np.int8).reshape(-1, 776)[:, :768]
     floats = levels.astype(np.float32)

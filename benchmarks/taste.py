@@ -19,8 +19,7 @@ from skimreel.progress import ignore
 from skimreel.scoring import Scorer
 from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
-from skimreel.summary.relevance import judge
-from skimreel.summary.selection import worth_of
+from skimreel.summary.selection import default_logits
 
 # An item is of a kind if its caption, or a concept that fills 15% of its photo, has one of the words.
 TASTES = {
@@ -92,7 +91,7 @@ def measured(library: Library, model: Path, videos: list[tuple[Path, list[Span]]
         timeline, liked = shelf.timeline(video)[0], of_kind(spans, TASTES[taste])
         if not liked:
             continue
-        prior = worth_of(timeline, *judge(timeline, [query], [])).logits()
+        prior = default_logits(timeline, [query])
         added = Scorer(model, None, [query], library.folder, ignore).opinion(timeline).logits
         wanted = np.array([any(s.holds(at) for s in liked + of_kind(spans, QUERIES[query])) for at in timeline.at])
         reels = (library.summarize(video, query, LENGTH, model=each, refine=False) for each in (None, model))
