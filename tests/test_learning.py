@@ -32,10 +32,11 @@ def test_the_network_beats_its_baselines_where_the_query_decides(library, tmp_pa
         ("P01", "P02", ["P03", "P04"]),
         ("P04", "P01", ["P02", "P03"]),
     ]
-    for rows in (evaluation.by_threshold, evaluation.by_selector):
+    assert evaluation.by_threshold["Network"].f1 > 1.5 * evaluation.by_threshold["Untrained network"].f1
+    for rows, name in ((evaluation.by_threshold, "Network"), (evaluation.by_selector, "Network, no word matches")):
         assert len({row.shots for row in rows.values()}) == 1
-        assert rows["Network"].f1 > max(1.5 * rows["Random"].f1, rows["Untrained network"].f1)
-        assert rows["Network"].relevance["occurs"] > 3 * rows["Random"].relevance["occurs"]
+        assert rows[name].f1 > 1.5 * rows["Random"].f1
+        assert rows[name].relevance["occurs"] > 3 * rows["Random"].relevance["occurs"]
     assert not list((library.folder / "checkpoints").iterdir())
 
 

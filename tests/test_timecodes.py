@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from opentimelineio import opentime
 
 from skimreel import SkimreelError
-from skimreel.timecodes import NTSC, Counting, parse_rate, read_timecode
+from skimreel.timecodes import NTSC, Counting, editors_rate, parse_rate, read_timecode
 
 COUNTINGS = [
     Counting(Fraction(25)),
@@ -45,3 +45,8 @@ def test_rates_as_people_type_them():
     for bad in ("0", "fast", "1/0", "1e9", "500", "nan"):
         with pytest.raises(SkimreelError, match="Bad frame rate"):
             parse_rate(bad)
+
+
+def test_an_average_rate_gives_way_to_a_usual_one():
+    rates = [Fraction(each) for each in ("7.2202", "29.98", "30.02", "10", "25", "55.5")]
+    assert list(map(editors_rate, rates)) == [25, 30 * NTSC, 30, 10, 25, 60]

@@ -109,12 +109,13 @@ class Finder:
             if not wanted.things:
                 log.warning("There is too little texture in %s to tell one object from another.", wanted.name)
                 return None, []
-        if not self._last or self._last[0] != (videos, method.recipe, self._segments.listed()):
+        # Read once, since another thread may replace it.
+        if not (last := self._last) or last[0] != (videos, method.recipe, self._segments.listed()):
             errors = self.index(videos, method)[1]
             state = None if errors else (videos, method.recipe, self._segments.listed())
-            self._last = state, load_keyframes(self._segments.folder, videos, method.recipe)
+            last = self._last = state, load_keyframes(self._segments.folder, videos, method.recipe)
         with local_workers() as workers:
-            seen = sight(self._last[1], query, [side for side in sides if not side.is_plain], method, workers.map)
+            seen = sight(last[1], query, [side for side in sides if not side.is_plain], method, workers.map)
         return seen.filled(tracked(wanted.things, videos)), errors
 
 

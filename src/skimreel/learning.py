@@ -26,7 +26,7 @@ from skimreel.attention.material import Material
 from skimreel.attention.model import Card
 from skimreel.attention.qfvs import TAGS, Annotations, read_annotations
 from skimreel.attention.settings import TASTE, Settings
-from skimreel.errors import SkimreelError
+from skimreel.errors import FileError, SkimreelError
 from skimreel.export.target import MODEL_SUFFIXES, as_target, writing
 from skimreel.extras import needing
 from skimreel.files import PathLike, resolve
@@ -35,8 +35,7 @@ from skimreel.results import Summary
 from skimreel.shelf import Shelf
 from skimreel.store.database import library_faults
 from skimreel.summary import corrections
-from skimreel.summary.relevance import judge
-from skimreel.summary.selection import worth_of
+from skimreel.summary.selection import default_logits
 
 with needing("train", "Training"):
     import onnxscript  # noqa: F401 (torch imports it only once training is over)
@@ -102,7 +101,7 @@ class Learner:
             for path in paths
             for each in (sorted(path.rglob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path])
         ]
-        return self.from_corrections([(path, load(path)) for path in files], source, changes)
+        return self.from_corrections([(path, load(path)) for path in dict.fromkeys(files)], source, changes)
 
     def evaluate(self, folder: Path, source: Source, changes: dict[str, Any]) -> Evaluation:
         settings, annotations = Settings().changed(changes), read_annotations(folder)
@@ -130,10 +129,15 @@ class Learner:
             if not summary.moments:
                 log.warning("%s: a summary that keeps no moments is left out.", path)
                 continue
-            kind, one = self._corrected(summary, described)
+            try:
+                kind, one = self._corrected(summary, described)
+            except FileError as error:
+                raise FileError(path, str(error)) from error
             kinds.append(kind)
             check_same_kind(kind, kinds[0], path)
             corrected.append(one)
+        if not corrected:
+            log.warning("There are no corrected summaries to learn from.")
         network, check, losses = learn(corrected, settings, self._listener)
         card = Card(kinds[0] if kinds else INDEX, [], settings.segments, True, 0.5, 1.0)
         return Trained(card, network, losses, check)
@@ -144,13 +148,12 @@ class Learner:
         timeline, errors = self._shelf.timeline([*present, *(each.video for each in summary.moments + summary.dropped)])
         if errors:
             raise errors[0]
-        wishes, allowed = judge(timeline, summary.queries, ())
         kept, dropped = (
-            corrections.shots_in(timeline, corrections.checked(timeline, moments))
+            corrections.shots_in(timeline, self._shelf.placed(timeline, moments))
             for moments in (summary.moments, summary.dropped)
         )
         kind, rows = described_shots(features, timeline)
-        prior, videos = worth_of(timeline, wishes, allowed).logits(), frozenset(each.id for each in timeline.videos)
+        prior, videos = default_logits(timeline, summary.queries), frozenset(each.id for each in timeline.videos)
         return kind, Corrected(videos, rows, summary.queries, prior, kept, dropped & ~kept)
 
     def _materials(self, annotations: Annotations, source: Source) -> list[Material]:

@@ -28,7 +28,7 @@ from skimreel.store.corrections import Corrections, load_corrections, save_corre
 from skimreel.store.segments import Segments
 from skimreel.summarizing import Request
 from skimreel.summary import notices
-from skimreel.summary.corrections import Stretch, as_moments, checked, clear_of, merged
+from skimreel.summary.corrections import Stretch, as_moments, clear_of, merged, shots_in
 from skimreel.summary.relevance import judge
 from skimreel.summary.sightings import seen_relevance, with_sightings
 from skimreel.times import parse_length
@@ -109,7 +109,7 @@ class Library:
         if object is not None and image is None and box is None:
             wanted = self._finder.by_id(object)
         elif object is None and image is not None:
-            wanted = self._finder.by_picture(image, box, paths is None, track, method)
+            wanted = self._finder.by_picture(image, box, paths is None and self._shelf.indexing, track, method)
         else:
             raise SkimreelError("Say what to find: either a picture, perhaps with a box, or an object.")
         timeline, errors = self._shelf.timeline(paths)
@@ -191,13 +191,13 @@ class Library:
                 look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed)
             )
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
-        kept, dropped = merged(checked(timeline, kept)), checked(timeline, dropped)
+        kept, dropped = merged(self._shelf.placed(timeline, kept)), self._shelf.placed(timeline, dropped)
         opinion = scorer.opinion(timeline) if scorer else None
         request = Request(timeline, wishes, allowed, asked, only_matches, opinion, kept, dropped)
         moments = request.moments(self._composer.find_cuts if refine else None)
         summary = self._composer.summary(timeline, moments, unmatched, errors, queries, dropped)
         notices.ruled_out(wishes)
-        notices.wishes_missed([wish.query for wish in wishes], unmatched, summary.moments)
+        notices.wishes_missed(wishes, moments, shots_in(timeline, [each for each in moments if each not in kept]))
         if not only_matches:
             notices.length_missed(summary.seconds, request.seconds)
         return summary
@@ -216,15 +216,17 @@ class Library:
     ) -> Summary:
         """A summary of just those moments, which were chosen from `paths` for the queries."""
         timeline, errors = self._shelf.timeline(paths)
-        chosen, dropped = (checked(timeline, as_moments(each)) for each in (moments, drop))
-        return self._composer.summary(timeline, chosen, [], errors, as_texts(query), dropped)
+        chosen, dropped = (self._shelf.placed(timeline, as_moments(each)) for each in (moments, drop))
+        queries = as_texts(query)
+        unmatched = [wish.query for wish in judge(timeline, queries, ())[0] if not wish.matches.any()]
+        return self._composer.summary(timeline, chosen, unmatched, errors, queries, dropped)
 
-    def correct(self, summary: Summary, kept: Iterable[Stretch]) -> None:
-        """Remember what was kept in a summary and dropped from it, in place of what was for its videos and queries."""
+    def correct(self, summary: Summary, kept: Iterable[Stretch], undone: Iterable[Stretch] = ()) -> None:
+        """Remember what was kept in a summary and dropped from it, and take back the earlier corrections `undone`."""
         timeline = self._shelf.timeline([each.video for each in summary.footage])[0]
-        own = checked(timeline, as_moments(kept))
+        own, former = (self._shelf.placed(timeline, as_moments(each)) for each in (kept, undone))
         made = Corrections(summary.queries, own, summary.dropped, clear_of(summary.moments, own))
-        save_corrections(self.folder, timeline.videos, made)
+        save_corrections(self.folder, timeline.videos, made, former)
 
     def corrections(self, paths: Paths | None = None, query: Texts = None) -> list[Corrections]:
         """What is remembered of each corrected summary; with a `query`, even an empty list, of those for it alone."""

@@ -85,10 +85,11 @@ def whole_library(catalogue: Catalogue) -> tuple[list[Video], list[Path]]:
 
 def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:
     """The videos at or under those paths, or else all, that can be searched with no more indexing."""
+    named = set(paths or ())
     videos = [
         video
         for path, video in catalogue.videos().items()
-        if (not video.reel and (paths is None or any(map(path.is_relative_to, paths)))) or path in (paths or ())
+        if path in named or (not video.reel and (paths is None or not named.isdisjoint(path.parents)))
     ]
     videos.sort(key=lambda video: natural(str(video.path)))
     states = {video.path: state_of(video) for video in videos}

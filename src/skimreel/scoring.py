@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from skimreel.arrays import Flags, Floats
 from skimreel.attention.features import BUILT_IN, described_shots, features_named
-from skimreel.attention.model import Model
+from skimreel.attention.model import Model, scores_of
 from skimreel.errors import FileError
 from skimreel.files import PathLike, resolve
 from skimreel.progress import Listener
@@ -45,4 +43,4 @@ class Scorer:
         kind, rows = described_shots(self._features, timeline)
         self._model.check_features(kind)
         logits = self._model.logits(rows, self._query)
-        return Opinion(logits * card.strength, (1 + np.tanh(logits / 2)) / 2 >= card.threshold, card.taste)
+        return Opinion(logits * card.strength, scores_of(logits) >= card.threshold, card.taste)

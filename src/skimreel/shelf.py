@@ -1,17 +1,21 @@
 """The footage that a call is about, indexed first where it needs to be."""
 
 import logging
+from collections.abc import Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 
 from skimreel import scope
 from skimreel.errors import FileError, SkimreelError
 from skimreel.files import PathLike, Paths, as_paths, resolve
+from skimreel.moments import Moment
 from skimreel.progress import Listener
 from skimreel.results import Report
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.timeline import Timeline, load_timeline
+from skimreel.summary.corrections import checked
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +23,7 @@ log = logging.getLogger(__name__)
 class Shelf:
     def __init__(self, catalogue: Catalogue, listener: Listener, indexing: bool = True) -> None:
         """Without `indexing`, questions are asked of what is indexed so far."""
-        self._indexing = indexing
+        self.indexing = indexing
         self.folder, self.catalogue, self._listener = catalogue.folder, catalogue, listener
         self._last: Timeline | None = None
 
@@ -46,7 +50,7 @@ class Shelf:
         return report, [known[path] for path in files if path not in failed and path in known]
 
     def timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
-        if not self._indexing:
+        if not self.indexing:
             report, videos = Report(), scope.ready(self.catalogue, None if paths is None else as_paths(paths))
         elif paths is None:
             videos, changed = scope.whole_library(self.catalogue)
@@ -67,11 +71,20 @@ class Shelf:
             log.error("%s", error)
         if report.errors:
             raise report.errors[-1]
-        raise SkimreelError("There is no indexed footage to look in." + " Name a file or folder." * self._indexing)
+        raise SkimreelError("There is no indexed footage to look in." + " Name a file or folder." * self.indexing)
+
+    def placed(self, timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:
+        """In time order, and each under the name of the copy that the timeline has."""
+        given = list(moments)
+        if any(each.video not in timeline.numbers for each in given):
+            own = {video.id: video.path for video in timeline.videos}
+            copies = {path: own.get(video.id, path) for path, video in self.catalogue.videos().items()}
+            given = [replace(each, video=copies.get(each.video, each.video)) for each in given]
+        return checked(timeline, given)
 
     def video(self, path: PathLike) -> Video:
         known = self.catalogue.videos(resolve(path)).get(resolve(path))
-        if known and (not self._indexing or scope.state_of(known) == "indexed"):
+        if known and (not self.indexing or scope.state_of(known) == "indexed"):
             return known
         if resolve(path).is_dir():
             raise FileError(resolve(path), "is a folder; name one video")

@@ -1,11 +1,15 @@
 """Users' text, made safe to show."""
 
+import re
 from collections.abc import Sequence
+
+# Controls, lone surrogates, line breaks, what XML forbids, and marks that reorder text. Unusual spaces are left alone.
+UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def printable(text: object) -> str:
     """Names and queries may hold line breaks and terminal escapes, which must show as text."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def quoted(texts: list[str], between: str) -> str:

@@ -17,6 +17,16 @@ def usual_rate(rate: Fraction) -> Fraction:
     return next((usual for usual in USUAL_RATES if abs(rate / usual - 1) < 0.0003), rate.limit_denominator(1001))
 
 
+def editors_rate(rate: Fraction) -> Fraction:
+    """A variable rate's average is none that editors or timecodes know, and a usual one keeps its times."""
+    nearest = min(USUAL_RATES, key=lambda usual: abs(rate / usual - 1))
+    if abs(rate / nearest - 1) < 0.005:
+        return nearest
+    return (
+        rate if rate.denominator == 1 else Fraction(next(whole for whole in (25, 30, 50, 60, 120, 240) if whole > rate))
+    )
+
+
 def parse_rate(rate: str | float | Fraction) -> Fraction:
     text = str(rate).strip()
     if not re.fullmatch(r"\d{1,3}(\.\d{1,20})?|\d{1,6}/[1-9]\d{0,5}", text) or not 1 <= Fraction(text) <= 240:

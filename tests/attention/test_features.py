@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import clips
 import numpy as np
 import onnx
@@ -5,7 +7,7 @@ import pytest
 
 from skimreel import FileError
 from skimreel.attention.features import features_named
-from skimreel.attention.precomputed import read_features
+from skimreel.attention.precomputed import Files, read_features
 from skimreel.encoders.siglip import embed_picture
 from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
@@ -106,3 +108,16 @@ def test_a_bad_feature_file_is_named(tmp_path, rows, cause):
     np.save(tmp_path / "P01.npy", rows)
     with pytest.raises(FileError, match=rf"P01.npy: .*{cause}"):
         read_features(tmp_path, ["P01"], 5)
+
+
+def test_a_file_of_features_is_of_one_video(tmp_path):
+    np.save(tmp_path / "day_resnet.npy", ROWS)
+    np.save(tmp_path / "day_2_resnet.npy", -ROWS)
+    files = Files(tmp_path)
+    day, second, namesake = (
+        SimpleNamespace(id=n, path=tmp_path / name, seconds=25)
+        for n, name in enumerate(["day.mp4", "day_2.mp4", "b/day.mp4"])
+    )
+    assert [files(video).rows[0, 1] for video in (day, second)] == [1, -1]
+    with pytest.raises(FileError, match="could be of"):
+        files(namesake)

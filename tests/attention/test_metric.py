@@ -50,3 +50,9 @@ def test_average_precision_gives_ties_no_order():
     wanted = np.array([True, False, True, False])
     assert average_precision(np.array([4.0, 3, 2, 1]), wanted) == pytest.approx((1 + 2 / 3) / 2)
     assert average_precision(np.zeros(4), wanted) == 0.5
+
+
+@pytest.mark.parametrize("tags", [[["Car", "Sky"], ["Book", "Tree"]], [[1], [0, 1]], [1, 0]])
+def test_tags_must_be_a_table_of_numbers(tags):
+    with pytest.raises(SkimreelError, match="Bad tags"):
+        semantic_score(tags, [0], [1])

@@ -14,7 +14,7 @@ import pytest
 from skimreel import FileError, Moment, SkimreelError, Summary
 
 NTSC = Fraction(30_000, 1001)
-ODD_NAME = "é & <b> #1 100%.mov"
+ODD_NAME = "é & <b> #1 100% 10.00\u202fAM.mov"
 
 
 def camera(path, rate, timecode=None, sound=(), seconds=4):

@@ -187,3 +187,23 @@ def test_a_discovered_object_is_found_with_a_click(serve, page, library, tmp_pat
     page.locator("#things button").first.click()
     expect(cards(page).locator(".box").first).to_be_visible()
     expect(page).to_have_url(re.compile("object="))
+
+
+def test_quick_corrections_by_key_and_mouse(serve, page, library, show):
+    library.index(show)
+    show.chmod(0o600)  # which makes it look changed
+    page.goto(serve().url + "?view=summary&length=24")
+    expect(cards(page)).to_have_count(5)
+    page.keyboard.type("xx")
+    expect(page.get_by_text("0 kept, 2 dropped")).to_be_visible()
+    expect(cards(page)).to_have_count(3)
+    press(page, "Keep", cards(page).first)
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Pause")
+    page.keyboard.press("Space")
+    page.keyboard.press("a")
+    moments = json.loads(exported(page, "json").read_text())["moments"]
+    [made] = library.corrections()
+    assert (len(made.kept), len(made.dropped)) == (1, 2)
+    assert (made.kept[0].start, made.kept[0].end) == (moments[0]["start"], moments[0]["end"])
+    assert made.kept[0].end > 13

@@ -7,6 +7,7 @@ import clips
 import pytest
 
 from skimreel.media.facts import browser_type
+from skimreel.web.desk import place_of
 
 TOKEN = "a-long-enough-secret"
 
@@ -72,10 +73,10 @@ def test_a_cancelled_index_can_be_searched_and_resumed(serve, tmp_path):
     while not (server.json(f"/api/jobs/{job['id']}")["progress"] or {}).get("done"):
         time.sleep(0.01)
     assert server.finished(server.json(f"/api/jobs/{job['id']}", None, "DELETE"))["state"] == "cancelled"
-    some = server.json("/api/search", {"text": "a cat", "place": "1.0"})["total"]
+    some = server.json("/api/search", {"text": "a cat", "place": place_of(video)})["total"]
     assert [each["state"] for each in server.json("/api/library")["videos"]] == ["partial"]
     assert server.finished(server.json("/api/index", {"path": str(video)}))["state"] == "done"
-    assert 0 < some < server.json("/api/search", {"text": "a cat", "place": "1.1"})["total"]
+    assert 0 < some < server.json("/api/search", {"text": "a cat", "place": place_of(tmp_path)})["total"]
 
 
 def test_which_files_browsers_get_as_they_are(data):

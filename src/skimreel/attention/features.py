@@ -72,10 +72,9 @@ def features_named(name: PathLike, library: Path, listener: Listener) -> ShotFea
         from skimreel.attention.motion import Watcher, i3d, xclip
 
         return Binned(Watcher(xclip() if name == "xclip" else i3d(resolve(name)), library, listener))
-    from skimreel.attention.precomputed import read_features
+    from skimreel.attention.precomputed import Files
 
-    place = precomputed_place(name)
-    return Binned(lambda video: read_features(place, [video.path.stem], shot_count(video.seconds), spare=1))
+    return Binned(Files(precomputed_place(name)))
 
 
 def precomputed_place(name: PathLike) -> Path:

@@ -6,13 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from skimreel.arrays import Floats, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots
 from skimreel.attention.material import Material
 from skimreel.attention.metric import semantic_score
-from skimreel.attention.model import Card, concept_vector, text_vector
+from skimreel.attention.model import Card, concept_vector, scores_of, text_vector
 from skimreel.attention.network import Network
 from skimreel.attention.qfvs import Annotated, Query, spelt
 from skimreel.attention.settings import Settings
@@ -22,7 +21,8 @@ from skimreel.summary.order import REPEAT, Sight, chances_of, in_order
 
 SHARE = 0.02  # of the shots, in a summary from the selector
 THRESHOLD_SHARES = 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.06  # of the validation shots, above the thresholds tried
-STRENGTHS = 0.125, 0.25, 0.5, 1.0
+STRENGTHS = 0.25, 0.5, 1.0
+CHANCE_GAIN = 0.01  # of F1 on one video; a greater strength must gain more, since it carries over less well
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,11 @@ class Fitter:
             lambda epoch: self.listener(Progress(task, epoch, settings.epochs, "epochs")),
         )
         logits = self.scored(network, validation, f"Validating on {video.name}")
-        thresholds = [float(expit(np.quantile(logits, 1 - share))) for share in THRESHOLD_SHARES]
+        thresholds = [float(np.quantile([scores_of(own) for own in logits], 1 - share)) for share in THRESHOLD_SHARES]
         by_threshold = {each: mean_f1(video, (above(own, each) for own in logits)) for each in thresholds}
         by_strength = {each: mean_f1(video, selected_for_all(validation, logits, each)) for each in STRENGTHS}
-        threshold, strength = (max(tried, key=tried.__getitem__) for tried in (by_threshold, by_strength))
+        threshold = max(by_threshold, key=by_threshold.__getitem__)
+        strength = min(each for each, f1 in by_strength.items() if f1 >= max(by_strength.values()) - CHANCE_GAIN)
         concepts = self.concepts if settings.queries == "concepts" else []
         card = Card(validation.kind, concepts, settings.segments, False, threshold, strength)
         chosen = [
@@ -97,7 +98,7 @@ class Fitter:
 
 
 def above(logits: Floats, threshold: float) -> Indexes:
-    return np.flatnonzero(expit(logits) >= threshold)
+    return np.flatnonzero(scores_of(logits) >= threshold)
 
 
 def usual_length(video: Annotated) -> int:

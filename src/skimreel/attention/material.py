@@ -67,6 +67,8 @@ def simulated(annotations: Annotations, noise: float) -> list[Material]:
 
 
 def from_files(annotations: Annotations, folder: Path) -> list[Material]:
+    if not folder.is_dir():
+        raise FileError(folder, "is not a folder; the benchmark needs a file of features for each video")
     materials: list[Material] = []
     for number, video in enumerate(annotations.videos, 1):
         kind, rows = read_features(folder, [video.name, f"V{number}"], len(video.tags))

@@ -12,11 +12,14 @@ def semantic_score(tags: ArrayLike, predicted: ArrayLike, truth: ArrayLike) -> t
 
     `tags` is shots × concepts, and the summaries are shot numbers from 0.
     """
-    table = np.asarray(tags)
+    try:
+        table = np.asarray(tags, float)
+    except (TypeError, ValueError):
+        table = np.zeros(0)
     if table.ndim != 2:
-        raise SkimreelError(f"Bad tags: they must be a table of shots × concepts, not of shape {table.shape}.")
+        raise SkimreelError("Bad tags: they must be a table of shots × concepts, with 1 where a shot has one, else 0.")
     chosen, wanted = (as_shots(each, len(table)) for each in (predicted, truth))
-    matched = float(overlaps(table, chosen, wanted).sum())
+    matched = float(overlaps(table != 0, chosen, wanted).sum())
     if not matched:
         return 0.0, 0.0, 0.0
     return matched / len(chosen), matched / len(wanted), 2 * matched / (len(chosen) + len(wanted))
@@ -26,14 +29,14 @@ def as_shots(summary: ArrayLike, count: int) -> Indexes:
     shots = np.asarray(list(summary) if isinstance(summary, set | frozenset) else summary)
     if shots.ndim != 1 or shots.dtype.kind not in "iuf" or not np.isin(shots, np.arange(count)).all():
         raise SkimreelError(f"Bad summary: it must be a list of shot numbers from 0 to {count - 1}.")
-    return shots.astype(np.intp)
+    return np.unique(shots).astype(np.intp)
 
 
 def overlaps(tags: Flags, predicted: Indexes, truth: Indexes) -> Floats:
     """For each predicted shot, its tags' intersection over union with its partner's in the best matching, or 0."""
     from scipy.optimize import linear_sum_assignment
 
-    a, b = ((tags[shots] != 0).astype(float) for shots in (predicted, truth))
+    a, b = (tags[shots].astype(float) for shots in (predicted, truth))
     both = a @ b.T
     weights = both / (a.sum(axis=1)[:, None] + b.sum(axis=1) - both).clip(1)
     rows, columns = linear_sum_assignment(weights, maximize=True)

@@ -35,7 +35,7 @@ class Card:
     concepts: list[str]  # of a two-hot query; none if queries are text
     segments: Literal["fixed", "kts"]
     taste: bool  # its logits are added to the default scorer's
-    threshold: Annotated[float, Field(ge=0, le=1)]  # on the sigmoid of a logit
+    threshold: Annotated[float, Field(ge=0, le=1)]  # on `scores_of`
     strength: Annotated[float, Field(ge=0, le=10)]  # what the selector multiplies logits by
     text_encoder: str = SIGLIP.name
     version: int = VERSION
@@ -47,6 +47,12 @@ def text_vector(texts: Sequence[str]) -> NDArray[np.float32]:
 
 def concept_vector(numbers: Sequence[int], count: int) -> NDArray[np.float32]:
     return np.isin(np.arange(count), numbers).astype(np.float32)
+
+
+def scores_of(logits: Floats) -> Floats:
+    """The sigmoid, with 0.5 at the video's mean odds: a new video shifts all logits, past any fixed threshold."""
+    odds = np.exp(logits - logits.max())
+    return np.asarray(odds / (odds + odds.mean()))
 
 
 class Model:

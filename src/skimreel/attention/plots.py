@@ -22,7 +22,8 @@ def plot_losses(runs: Mapping[str, Losses], title: str, path: Path) -> None:
                 axes.plot(range(1, len(values) + 1), values, f"C{number}.{style}", label=f"{name}: {part}")
     axes.set(xlabel="Epoch", ylabel="Binary cross entropy, on balanced samples")
     axes.set_title(title, parse_math=False)
-    figure.legend(loc="outside right center", frameon=False)
+    if axes.lines:
+        figure.legend(loc="outside right center", frameon=False)
     figure.savefig(path, format="png", dpi=110)
 
 

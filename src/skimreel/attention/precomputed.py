@@ -8,14 +8,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.attention.features import Described
+from skimreel.attention.features import Described, shot_count
 from skimreel.errors import FileError
 from skimreel.extras import needing
 from skimreel.files import check_readable
+from skimreel.store.records import Video
 
 SUFFIXES = ".npy", ".h5", ".hdf5"
 WIDEST = 16_384
 MOST_NUMBERS = 1 << 28
+
+
+class Files:
+    """Finds each video's features by its name."""
+
+    def __init__(self, place: Path) -> None:
+        self._place, self._owners = place, dict[Path, Video]()
+
+    def __call__(self, video: Video) -> Described:
+        names = [video.path.stem]
+        owner = self._owners.setdefault(path := file_for(self._place, names), video)
+        if owner.id != video.id:
+            raise FileError(path, f"could be of {owner.path} or of {video.path}; give each its own name and features")
+        return read_features(path, names, shot_count(video.seconds), spare=1)
 
 
 def read_features(place: Path, names: Sequence[str], count: int, spare: int = 0) -> Described:
@@ -47,9 +62,13 @@ def label_of(path: Path, names: Sequence[str]) -> str | None:
 
 
 def file_for(place: Path, names: Sequence[str]) -> Path:
-    files = sorted(place.glob("*")) if place.is_dir() else [place]
-    own = [path for path in files if path.suffix.lower() in SUFFIXES and label_of(path, names) is not None]
-    own = [path for path in own if not label_of(path, names)] or own
+    if not place.is_dir():
+        return place
+    labels = {path: label_of(path, names) for path in sorted(place.glob("*")) if path.suffix.lower() in SUFFIXES}
+    found = {path: label for path, label in labels.items() if label is not None}
+    # Beside day_resnet.npy, day_2_resnet.npy is of another video.
+    own = [path for path, label in found.items() if not any(label.endswith(f"_{other}") for other in found.values())]
+    own = [path for path in own if not found[path]] or own
     if not own:
         raise FileError(place, f"holds no features of {names[0]}, named like {names[0]}.npy or {names[-1]}_resnet.h5")
     if len(own) > 1:

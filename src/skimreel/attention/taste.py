@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import t as student
 
-from skimreel.arrays import Flags, Floats
+from skimreel.arrays import Flags, Floats, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots, stretches
 from skimreel.attention.metric import average_precision
 from skimreel.attention.model import text_vector
@@ -57,7 +57,8 @@ def learn(
     """Each summary is held back once. The network then learns from all, unless that was no better than the default."""
     examples = [each.examples(settings.segments) for each in summaries]
     usual = np.concatenate([each.features for each in summaries]) if summaries else bank()
-    folds = folds_of(summaries)
+    groups = groups_of(summaries)
+    folds = groups % FOLDS
     rounds = len(set(folds)) + 1
 
     def trained(held: int) -> tuple[Network, Losses]:
@@ -74,15 +75,16 @@ def learn(
     blank = new_network(replace(settings, width=8), usual, bank(), silent=True)
     if rounds < 3:
         return blank, None, Losses()
-    pairs, curves = [], []
+    pairs, curves = np.zeros((len(summaries), 2)), []
     for held in range(rounds - 1):
         network, losses = trained(held)
         curves.append(losses)
-        pairs += [precisions(network, own) for own, fold in zip(examples, folds, strict=True) if fold == held]
-    before, after = np.transpose(pairs)
-    gains = after - before
+        for number in np.flatnonzero(folds == held):
+            pairs[number] = precisions(network, examples[number])
+    # Summaries of the same footage are one piece of evidence.
+    gains = np.bincount(groups, pairs[:, 1] - pairs[:, 0]) / np.bincount(groups)
     better = gains.mean() > student.ppf(SURE, len(gains) - 1) * gains.std(ddof=1) / len(gains) ** 0.5
-    check = Check(len(gains), float(before.mean()), float(after.mean()), bool(better))
+    check = Check(len(pairs), float(pairs[:, 0].mean()), float(pairs[:, 1].mean()), bool(better))
     losses = Losses(*np.mean([(each.training, each.validation) for each in curves], axis=0).tolist())
     return trained(rounds - 1)[0] if better else blank, check, losses
 
@@ -95,8 +97,7 @@ def precisions(network: Network, parts: Sequence[Example]) -> tuple[float, float
     return average_precision(prior, kept), average_precision(prior + added, kept)
 
 
-def folds_of(summaries: Sequence[Corrected]) -> list[int]:
+def groups_of(summaries: Sequence[Corrected]) -> Indexes:
     """Summaries that share footage are held back together, since a taste must carry over to other videos."""
     sharing = np.array([[bool(a.videos & b.videos) for a in summaries] for b in summaries], int)
-    groups = connected_components(sharing.reshape(len(summaries), len(summaries)))[1]
-    return [int(group) % FOLDS for group in groups]
+    return np.asarray(connected_components(sharing.reshape(len(summaries), len(summaries)))[1], np.intp)

@@ -36,7 +36,8 @@ def serve(
         show.json({"url": address}) if json else print(address)
         sys.stdout.flush()
         notice("The page is at that address. Ctrl-C stops it.")
-        if sys.stdout.isatty() and not no_browser:
+        # Not with a token, which other users could read in the browser's command line.
+        if sys.stdout.isatty() and not no_browser and not token:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with opened(folder, json) as library:

@@ -25,6 +25,7 @@ def show_evaluation(evaluation: Evaluation) -> None:
     without = f"; without {', '.join(settings.without)}" * bool(settings.without)
     print(printable(f"Features: {evaluation.features}. Tags: {evaluation.annotations.tag_source}. Summaries: oracle."))
     print(f"Queries: {settings.queries}; segments: {settings.segments}; seed {settings.seed}{without}.")
+    print(f"Learning rate {settings.rate:g}, weight decay {settings.decay:g}, head layers {settings.head_layers}.")
     if not evaluation.words:
         print("These features can't be compared with words, so the default selector ignores the query.")
     print()

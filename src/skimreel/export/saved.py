@@ -65,6 +65,6 @@ def read_saved(path: Path) -> Saved:
         located(saved.moments, "moment"),
         [replace(each, video=resolve(path.parent / each.video)) for each in saved.footage],
         saved.unmatched,
-        list(named) if saved.queries is None else saved.queries,
+        list(named) if saved.queries is None else [query for query in saved.queries if query.strip()],
         located(saved.dropped, "dropped moment"),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from skimreel.errors import FileError
 from skimreel.media.picture import HDR_LIGHT
 from skimreel.media.source import Source
-from skimreel.timecodes import Counting, read_timecode, usual_rate
+from skimreel.timecodes import Counting, editors_rate, read_timecode
 
 # By FFmpeg's name for the container: the media type, and the codecs that browsers play in it.
 BROWSERS = {
@@ -34,7 +34,7 @@ class Facts:
 def read_facts(path: Path) -> Facts:
     with Source(path) as source:
         size, streams = (source.geometry.width, source.geometry.height), source.container.streams
-        rate = usual_rate(source.rate)
+        rate = editors_rate(source.rate)
         tags = (each.metadata for each in (source.video, *streams.data, source.container))
         text = next((value for each in tags for name, value in each.items() if name.lower() == "timecode"), "")
         sounds = [each.codec_context for each in streams.audio if each.codec_context]

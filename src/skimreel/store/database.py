@@ -136,7 +136,8 @@ MIGRATIONS = [
         at REAL NOT NULL,
         score REAL NOT NULL,
         reason TEXT NOT NULL,
-        query TEXT
+        query TEXT,
+        unit BLOB NOT NULL
     );
     CREATE INDEX corrections_by_video ON corrections (video, queries)
     """,

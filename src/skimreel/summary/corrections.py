@@ -12,24 +12,29 @@ from skimreel.files import PathLike, resolve
 from skimreel.moments import Moment
 from skimreel.store.timeline import Timeline
 from skimreel.summary.budget import BLINK
+from skimreel.times import parse_time
 
 SLACK = 0.002  # for times rounded to the millisecond
 
 
-Stretch = Moment | tuple[PathLike, float, float]  # a video, a start and an end
+Stretch = Moment | tuple[PathLike, float | str, float | str]  # a video, a start and an end
 
 
 def as_moments(stretches: Iterable[Stretch] | Moment | None) -> list[Moment]:
-    moments = []
-    for each in [stretches] if isinstance(stretches, Moment) else stretches or ():
-        if not isinstance(each, Moment):
-            if not isinstance(each, tuple | list) or len(each) != 3:
-                raise SkimreelError("Give a list of moments to keep or drop, each a Moment or (video, start, end).")
-            each = Moment(Path(each[0]), float(each[1]), float(each[2]), -1, 1, "context")
+    try:
+        given = [stretches] if isinstance(stretches, Moment) else list(stretches or ())
+        moments = [each if isinstance(each, Moment) else typed(*each) for each in given]
+    except (TypeError, ValueError):
+        raise SkimreelError("Give a list of moments to keep or drop, each a Moment or (video, start, end).") from None
+    for each in moments:
         if not 0 <= each.start < each.end:
             raise FileError(each.video, "a moment must start at 0 or later, and end after it starts")
-        moments.append(replace(each, video=resolve(each.video)))
-    return moments
+    return [replace(each, video=resolve(each.video)) for each in moments]
+
+
+def typed(video: PathLike, start: float | str, end: float | str) -> Moment:
+    first, last = (parse_time(each) if isinstance(each, str) else float(each) for each in (start, end))
+    return Moment(Path(video), first, last, -1, 1, "context")
 
 
 def checked(timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from skimreel.arrays import Flags
 from skimreel.moments import Moment
 from skimreel.summary.relevance import Relevance
 from skimreel.text import quoted
@@ -17,12 +18,13 @@ def ruled_out(wishes: Sequence[Relevance]) -> None:
             log.warning('Shots that match "%s" but seem to show something ruled out: %d.', wish.query, wish.ruled_out)
 
 
-def wishes_missed(queries: list[str], unmatched: list[str], moments: Sequence[Moment]) -> None:
-    if unmatched:
-        general = ", so this is a general summary" if moments and unmatched == queries else ""
+def wishes_missed(wishes: Sequence[Relevance], moments: Sequence[Moment], chosen: Flags) -> None:
+    """`chosen` are the shots of the moments, but for those that the user kept."""
+    if unmatched := [wish.query for wish in wishes if not wish.matches.any()]:
+        general = ", so this is a general summary" if moments and len(unmatched) == len(wishes) else ""
         log.warning("Nothing matches %s%s.", quoted(unmatched, "or"), general)
-    named = {*unmatched, *(moment.query for moment in moments)}
-    if shared := [query for query in queries if query not in named]:
+    named = {moment.query for moment in moments}
+    if shared := [wish.query for wish in wishes if wish.query not in named and (wish.matches & chosen).any()]:
         log.warning("What matches %s is in the summary under another wish's name.", quoted(shared, "and"))
 
 

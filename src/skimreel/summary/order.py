@@ -21,6 +21,7 @@ class Turn(NamedTuple):
     rank: int
     shot: int
     wish: int | None
+    appeal: float
 
 
 class Sight(NamedTuple):
@@ -45,7 +46,7 @@ def in_order(
     About `expected` of the `shots` will be taken. The `settled` ones were kept or dropped by the user, and their like
     is not needed again. The `answered` wishes need no first shot.
     """
-    room = max(CANDIDATES // (len(worth.matches) + 1), 50)
+    room = max(CANDIDATES // (int(worth.matches.any(axis=1).sum()) + 1), 50)
     matching = [
         thin(shots[flags[shots]], each, room) for flags, each in zip(worth.matches, worth.of_matches, strict=True)
     ]
@@ -55,7 +56,7 @@ def in_order(
         rest = thin(shots[(worth.context | worth.matches.any(axis=0))[shots]], chances * worth.lean, 2 * CANDIDATES)
     if not len(pool := np.unique(np.concatenate([rest, *matching]))):
         return
-    pool = np.union1d(pool, near := np.intersect1d(shots, settled).astype(np.intp))
+    pool = np.union1d(pool, near := thin(np.intersect1d(shots, settled).astype(np.intp), worth.appeal, CANDIDATES // 2))
     sight = look(pool)
     worth, rest = worth[pool].marked_down(sight.interest), np.searchsorted(pool, rest)
     matching = [np.searchsorted(pool, among) for among in matching]
@@ -67,6 +68,9 @@ def in_order(
     for number in np.searchsorted(pool, near).tolist():
         chooser.take(number)
 
+    def turn(rank: int, number: int, wish: int | None) -> Turn:
+        return Turn(rank, int(pool[number]), wish, float(worth.appeal[number]))
+
     firsts: set[int] = set()
     # The wish with least choice goes first.
     wishes = sorted(range(len(matching)), key=lambda wish: worth.matches[wish].sum())
@@ -75,18 +79,18 @@ def in_order(
         if wish not in answered and (fresh := [each for each in matching[wish].tolist() if each not in firsts]):
             firsts.add(best := max(fresh, key=worth.of_matches[wish].__getitem__))
             chooser.take(best)
-            yield Turn(FIRST_OF_WISH, int(pool[best]), wish)
+            yield turn(FIRST_OF_WISH, best, wish)
 
     if chances is not None:
         for number in chooser.best_first(rest, (chances[pool] * worth.lean * sight.interest)[rest]):
-            yield Turn(CONTEXT, int(pool[number]), next((wish for wish in wishes if worth.matches[wish, number]), None))
+            yield turn(CONTEXT, number, next((wish for wish in wishes if worth.matches[wish, number]), None))
         return
     turns = [chooser.best_first(matching[wish], worth.of_matches[wish, matching[wish]]) for wish in wishes]
-    for turn in zip_longest(*turns):
-        yield from (Turn(MATCH, int(pool[n]), wish) for wish, n in zip(wishes, turn, strict=True) if n is not None)
+    for numbers in zip_longest(*turns):
+        yield from (turn(MATCH, n, wish) for wish, n in zip(wishes, numbers, strict=True) if n is not None)
     rest = rest[worth.appeal[rest] >= 0.1 * worth.appeal[rest].max(initial=0)]
     for number in chooser.best_first(rest, (worth.appeal * worth.lean)[rest]):
-        yield Turn(CONTEXT, int(pool[number]), None)
+        yield turn(CONTEXT, number, None)
 
 
 def chances_of(logits: Floats) -> Floats:

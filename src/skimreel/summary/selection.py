@@ -11,7 +11,7 @@ from skimreel.encoders.concepts import dullness
 from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality, ramp
 from skimreel.summary.order import FIRST_OF_WISH, REPEAT, Sight, Turn, in_order
-from skimreel.summary.relevance import Relevance, score
+from skimreel.summary.relevance import Relevance, judge, score
 from skimreel.summary.spans import Pick
 from skimreel.summary.worth import Worth
 
@@ -25,6 +25,20 @@ def worth_of(timeline: Timeline, wishes: Sequence[Relevance], free: Flags, only_
     """Only `free` shots are worth anything."""
     margins, matches = [wish.of_shots - wish.bar for wish in wishes], [wish.matches & free for wish in wishes]
     return Worth.of(margins, matches, quality(timeline), activity(timeline), free & (not only_matches))
+
+
+def interest(timeline: Timeline, shots: Indexes) -> Floats:
+    """1, or less for what looks like credits or a pocket."""
+    samples, owner = timeline.samples_of(shots)
+    whole = timeline.samples["crop"][samples, 2] == 0
+    firsts = np.searchsorted(owner[whole], np.arange(len(shots)))
+    return 1 - 0.97 * ramp(np.maximum.reduceat(dullness(timeline.vectors(samples[whole])), firsts), *DULL_FITS)
+
+
+def default_logits(timeline: Timeline, queries: Sequence[str]) -> Floats:
+    """The default scorer as one number for each shot: all that the selector weighs, but for variety."""
+    worth = worth_of(timeline, *judge(timeline, queries, ()))
+    return worth.marked_down(interest(timeline, np.arange(len(timeline.shots)))).logits()
 
 
 @dataclass(frozen=True)
@@ -47,24 +61,20 @@ class Selector:
     def _look(self, shots: Indexes) -> Sight:
         timeline = self.timeline
         samples, owner = timeline.samples_of(shots)
-        whole = timeline.samples["crop"][samples, 2] == 0
-        firsts = np.searchsorted(owner[whole], np.arange(len(shots)))
-        dull = np.maximum.reduceat(dullness(timeline.vectors(samples[whole])), firsts)
-
         shown = timeline.time[samples] == timeline.at[shots][owner]
         # With its crops, a shot in which something small happens differs from the empty view.
         vectors = np.add.reduceat(
             timeline.vectors(samples[shown]), np.searchsorted(owner[shown], np.arange(len(shots)))
         )
         repeat_at = np.where(timeline.shots["motion"][shots] < MOTIONLESS, MOTIONLESS_REPEAT, REPEAT)
-        return Sight(unit(vectors), repeat_at, 1 - 0.97 * ramp(dull, *DULL_FITS))
+        return Sight(unit(vectors), repeat_at, interest(timeline, shots))
 
     def _pick(self, turn: Turn) -> Pick:
         timeline, shot = self.timeline, turn.shot
         if turn.wish is None:
             first, following = timeline.first_sample[shot : shot + 2]
             sample = int(first + np.argmax(timeline.time[first:following] == timeline.at[shot]))
-            return Pick(shot, shot, sample, float(self.worth.appeal[shot]), "context")
+            return Pick(shot, shot, sample, turn.appeal, "context")
         wish = self.wishes[turn.wish]
         sample, needed = wish.best_sample(timeline, shot, shot), turn.rank == FIRST_OF_WISH
         return Pick(shot, shot, sample, score(wish.of_shots[shot]), "match", wish.query, needed)

@@ -1,16 +1,18 @@
 """What the page's requests share. The page names videos by id, so it can reach no file outside the library."""
 
+import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
+import xxhash
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
 from skimreel.errors import FileError, SkimreelError
-from skimreel.files import natural
 from skimreel.library import Library
 from skimreel.moments import LONGEST_VIDEO, Moment, Reason
 from skimreel.results import Entry, Matches
@@ -22,8 +24,12 @@ PRESENT = "indexed", "partial"
 
 Id = Annotated[int, Field(ge=1, lt=1 << 62)]
 Seconds = Annotated[float, Field(ge=0, lt=LONGEST_VIDEO)]
-# A video's id, and how many folders to go up from it: 7.0 is the video, 7.1 its folder.
-Place = Annotated[str, Field(pattern=r"^([1-9]\d{0,17}\.\d{1,3})?$")]
+Place = Annotated[str, Field(max_length=16)]  # a video or a folder of the library, by `place_of`; or none, for all
+
+
+@lru_cache(maxsize=1 << 16)
+def place_of(path: Path) -> str:
+    return xxhash.xxh3_64_hexdigest(os.fsencode(path))
 
 
 class Shown(BaseModel):
@@ -44,15 +50,11 @@ class Desk:
         self.library, self.scratch, self.jobs = library, scratch, Jobs()
         self._results: dict[str, Matches] = {}
 
-    def entries(self, video: int | None = None) -> list[Entry]:
-        """One for each video: of its copies, one that is there."""
-        best_first = sorted(self.library.videos(video), key=lambda entry: entry.state not in PRESENT)
-        return sorted({each.id: each for each in best_first[::-1]}.values(), key=lambda each: natural(str(each.video)))
-
     def entry(self, video: int) -> Entry:
-        if not (found := self.entries(video)):
+        """Of its copies, one that is there."""
+        if not (copies := self.library.videos(video)):
             raise SkimreelError("That video is no longer in the library.")
-        return found[0]
+        return max(copies, key=lambda each: each.state in PRESENT)
 
     def file(self, video: int) -> Path:
         """Only while it is the very file that was indexed."""
@@ -66,14 +68,21 @@ class Desk:
     def paths(self, place: str) -> list[Path] | None:
         if not place:
             return None
-        video, up = map(int, place.split("."))
-        path = self.entry(video).video
-        return [[path, *path.parents][min(up, len(path.parents))]]
+        for entry in self.library.videos():
+            for path in (entry.video, *entry.video.parents):
+                if place_of(path) == place:
+                    return [path]
+        raise SkimreelError("That video or folder is no longer in the library.")
 
     def moments(self, shown: Iterable[Shown]) -> list[Moment]:
         given = list(shown)
         files = {video: self.file(video) for video in {each.video for each in given}}
         return [Moment(files[each.video], **each.model_dump(exclude={"video"})) for each in given]
+
+    def at_hand(self, shown: Sequence[Shown]) -> list[Moment]:
+        """Without those of videos that have been unplugged, changed or forgotten since the page got them."""
+        ends = {entry.id: entry.seconds for entry in self.library.videos() if entry.state in PRESENT} if shown else {}
+        return self.moments(each for each in shown if each.start < ends.get(each.video, 0))
 
     def shown(self, moments: Iterable[Moment]) -> list[dict[str, Any]]:
         ids = {entry.video: entry.id for entry in self.library.videos()} if (given := list(moments)) else {}

@@ -30,6 +30,7 @@ def is_loopback(host: str) -> bool:
 class Guard:
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
+        self._pass = secrets.token_hex(16)  # for the cookie, which unlike the token ends with this run
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -56,14 +57,15 @@ class Guard:
         if not self._token:
             return None
         cookie = f"skimreel-{request.scope['server'][1]}"  # browsers share cookies between a host's ports
-        if self._is_token(request.query_params.get("token")):
+        if same(request.query_params.get("token"), self._token):
             rest = request.url.remove_query_params("token").query
             response = RedirectResponse(f"/?{rest}" if rest else "/", 303)
-            response.set_cookie(cookie, self._token, httponly=True, samesite="strict")
+            response.set_cookie(cookie, self._pass, httponly=True, samesite="strict")
             return response
-        if self._is_token(request.cookies.get(cookie)):
+        if same(request.cookies.get(cookie), self._pass):
             return None
         return PlainTextResponse("Open the address that skimreel serve printed, with its token.", 401)
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), (self._token or "").encode())
+
+def same(given: str | None, secret: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())

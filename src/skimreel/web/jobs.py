@@ -14,6 +14,7 @@ from skimreel.progress import Progress
 from skimreel.text import printable
 
 REMEMBERED = 40  # ended jobs
+BUSY = "running", "stopping"
 
 log = logging.getLogger(__name__)
 _job: ContextVar["Job | None"] = ContextVar("job", default=None)
@@ -65,6 +66,7 @@ class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._indexing = Lock()
+        self._folders: dict[str | None, Callable[[], Any]] = {}  # each one's work
 
     def all(self) -> list[Job]:
         return list(self._jobs.values())
@@ -76,14 +78,19 @@ class Jobs:
 
     def start(self, work: Callable[[], Any], folder: str | None = None) -> Job:
         """Folders are indexed one at a time."""
-        ended = [job for job in self.all() if job.state not in ("running", "stopping")]
+        ended = [job for job in self.all() if job.state not in BUSY]
         unwanted = [job for job in ended if not job.folder][:-REMEMBERED]
         for old in unwanted + [job for job in ended if folder and job.folder == folder]:
             self._jobs.pop(old.id, None)
         job = Job(folder)
         self._jobs[job.id] = job
+        self._folders |= {folder: work} if folder else {}
         Thread(target=self._run, args=(job, work), daemon=True).start()
         return job
+
+    def resume(self, name: str) -> Job:
+        job = self[name]
+        return self.start(self._folders[job.folder], job.folder) if job.folder and job.state not in BUSY else job
 
     def cancel(self, name: str) -> Job:
         """An ended job is dismissed."""
@@ -93,12 +100,20 @@ class Jobs:
             self._jobs.pop(name, None)
         return job
 
+    @contextmanager
+    def _turn(self, job: Job) -> Iterator[None]:
+        while not self._indexing.acquire(timeout=0.2):
+            if job.state == "stopping":
+                raise Cancelled
+        try:
+            yield
+        finally:
+            self._indexing.release()
+
     def _run(self, job: Job, work: Callable[[], Any]) -> None:
         _job.set(job)
         try:
-            with self._indexing if job.folder else nullcontext(), noting(job.notices):
-                if job.state == "stopping":
-                    raise Cancelled
+            with self._turn(job) if job.folder else nullcontext(), noting(job.notices):
                 job.result = work()
             job.state = "done"
         except Cancelled:

@@ -1,5 +1,6 @@
 """The page's questions and commands."""
 
+import os
 import secrets
 import shutil
 import tempfile
@@ -12,10 +13,10 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from skimreel.errors import FileError, SkimreelError
-from skimreel.files import resolve
+from skimreel.files import natural, resolve
 from skimreel.results import Summary
 from skimreel.text import printable
-from skimreel.web.desk import At, Desk, Id, Place, Seconds, Shown
+from skimreel.web.desk import At, Desk, Id, Place, Seconds, Shown, place_of
 from skimreel.web.jobs import Job, noting
 
 Answer = dict[str, Any]
@@ -42,7 +43,7 @@ class Wish(Choice):
     seconds: float | None = None
     only_matches: bool = False
     kept: list[Shown] | None = None  # without it, the saved corrections are used
-    save: bool = False
+    replacing: list[Shown] | None = None  # the corrections that these are to be saved in place of
 
 
 class Export(Choice):
@@ -71,20 +72,31 @@ def library(desk: At) -> Answer:
     videos = [
         {name: vars(entry)[name] for name in ("id", "seconds", "indexed_seconds", "width", "height", "state")}
         | {"parts": list(map(printable, entry.video.parts))}
-        for entry in desk.entries()
+        | {"places": [place_of(each) for each in (*entry.video.parents[::-1], entry.video)]}
+        for entry in sorted(desk.library.videos(), key=lambda each: natural(str(each.video)))
     ]
     return {"videos": videos, "jobs": [job for job in desk.jobs.all() if job.folder]}
 
 
 def start_indexing(desk: Desk, path: Path) -> Job:
-    def work() -> list[str]:
-        return [printable(error) for error in desk.library.index(path).errors]
-
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path's own raises at a name that is too long)
         raise FileError(path, "there is no such file or folder")
-    name = printable(path)
+    return indexing(desk, [path], printable(path))
+
+
+def indexing(desk: Desk, paths: list[Path], name: str) -> Job:
+    def work() -> list[str]:
+        return [printable(error) for error in desk.library.index(paths).errors]
+
     running = (job for job in desk.jobs.all() if job.folder == name and job.state == "running")
     return next(running, None) or desk.jobs.start(work, name)
+
+
+@router.post("/index/changed")
+def index_changed(desk: At) -> Job:
+    """Most have only been touched, and are ready again once their packets are read."""
+    changed = [each.video for each in desk.library.videos() if each.state == "changed"]
+    return indexing(desk, [path for path in changed if resolve(path) == path], "Changed files")
 
 
 @router.post("/index")
@@ -96,6 +108,11 @@ def index(desk: At, path: Annotated[str, Body()] = "", place: Annotated[Place, B
 @router.get("/jobs/{name}")
 def job(desk: At, name: str) -> Job:
     return desk.jobs[name]
+
+
+@router.post("/jobs/{name}/resume")
+def resume(desk: At, name: str) -> Job:
+    return desk.jobs.resume(name)
 
 
 @router.delete("/jobs/{name}")
@@ -112,7 +129,7 @@ def search(desk: At, asked: Search) -> Answer:
 
 @router.get("/results/{name}/curve/{video}")
 def curve(desk: At, name: str, video: Id) -> list[float]:
-    return desk.result(name).curve(desk.entry(video).video)
+    return max((desk.result(name).curve(copy.video) for copy in desk.library.videos(video)), key=len, default=[])
 
 
 @router.post("/results/{name}/reel")
@@ -127,12 +144,12 @@ def summarized(desk: Desk, wish: Wish, refine: bool) -> Answer:
         saved = library.corrections(paths, wish.queries)
         kept, dropped = [each for one in saved for each in one.kept], [each for one in saved for each in one.dropped]
     else:
-        kept, dropped = desk.moments(wish.kept), desk.moments(wish.dropped)
+        kept, dropped = desk.at_hand(wish.kept), desk.at_hand(wish.dropped)
     summary = library.summarize(
         paths, wish.queries, wish.seconds, only_matches=wish.only_matches, keep=kept, drop=dropped, refine=refine
     )
-    if wish.save:
-        library.correct(summary, kept)
+    if wish.replacing is not None:
+        library.correct(summary, kept, desk.at_hand(wish.replacing))
     return {"moments": desk.shown(summary.moments), "kept": desk.shown(kept), "dropped": desk.shown(dropped)}
 
 
@@ -186,7 +203,7 @@ def objects(desk: At, asked: Stretch) -> Job:
 @router.post("/export")
 def export(desk: At, asked: Export) -> Job:
     def work() -> str:
-        moments, dropped = desk.moments(asked.moments), desk.moments(asked.dropped)
+        moments, dropped = desk.moments(asked.moments), desk.at_hand(asked.dropped)
         return write(desk.library.assemble(moments, desk.paths(asked.place), asked.queries, drop=dropped), desk, asked)
 
     return desk.jobs.start(work)

@@ -3,7 +3,11 @@
 export function current() {
   const parts = new URLSearchParams(location.search);
   const queries = parts.getAll("q").filter((each) => each.trim());
-  const view = ["search", "summary"].includes(parts.get("view")) ? parts.get("view") : queries.length ? "search" : "library";
+  const view = ["search", "summary"].includes(parts.get("view"))
+    ? parts.get("view")
+    : queries.length
+      ? "search"
+      : "library";
   const numbers = (name) => parts.get(name)?.split(",").map(Number);
   return {
     view,

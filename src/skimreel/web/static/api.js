@@ -32,7 +32,11 @@ export class Slot {
       await new Promise((wake) => setTimeout(wake, POLL_MS));
       job = await call(`api/jobs/${job.id}`);
     }
-    if (turn !== this.#turn) return cancelJob(job).then(() => null, () => null);
+    if (turn !== this.#turn)
+      return cancelJob(job).then(
+        () => null,
+        () => null,
+      );
     if (job.error) throw new Error(job.error);
     return job;
   }

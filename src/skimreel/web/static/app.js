@@ -25,8 +25,10 @@ const isUsable = ({ place }) => videosIn(place).some((video) => isThere(video) &
 function route() {
   const address = current();
   const { view, queries, place } = address;
-  for (const tab of document.querySelectorAll("nav button")) tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
-  for (const [id, shown] of Object.entries({ library: "library", search: "search", wish: "summary" })) $(id).hidden = view !== shown;
+  for (const tab of document.querySelectorAll("nav button"))
+    tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
+  for (const [id, shown] of Object.entries({ library: "library", search: "search", wish: "summary" }))
+    $(id).hidden = view !== shown;
   $("work").hidden = view === "library";
   document.title = [view !== "library" && queries.join(", "), "skimreel"].filter(Boolean).join(" · ");
   draw();
@@ -38,11 +40,22 @@ function route() {
   mark({});
   const back = button("Go to the library", () => go({ view: "library", place: "" }));
   if (within.length && within.every((video) => video.state === "missing")) {
-    showState("This footage is missing or unplugged", "Plug its drive in, or add its new folder. Its index is kept.", [], back);
-  } else showState("Nothing is indexed here yet", "Add a folder, and search as soon as its first minute is done.", [], back);
+    showState(
+      "This footage is missing or unplugged",
+      "Plug its drive in, or add its new folder. Its index is kept.",
+      [],
+      back,
+    );
+  } else if (within.some((video) => video.state === "changed")) {
+    showState("This footage has changed", "It can be searched again once it has been indexed anew.", [], back);
+  } else
+    showState("Nothing is indexed here yet", "Add a folder, and search as soon as its first minute is done.", [], back);
 }
 
-const typeQuery = () => (current().view === "library" && go({ view: "search" }), $(current().view === "search" ? "query" : "wish-text").focus());
+const typeQuery = () => (
+  current().view === "library" && go({ view: "search" }),
+  $(current().view === "search" ? "query" : "wish-text").focus()
+);
 const skip = (by) => (event) => player.video && player.seek(player.time + by * (event.shiftKey ? 10 : 1));
 const inReel = (act) => (event) => active === reel && act(event);
 
@@ -73,12 +86,26 @@ addEventListener("keydown", (event) => {
   const [key, { target }] = [event.key?.toLowerCase(), event];
   if (key === "escape") target.blur?.();
   const taken = target.closest("input:not([type=range], [type=checkbox]), select, dialog");
-  const native = key === " " ? target.closest("button:not(.open), summary, input") : key?.startsWith("arrow") && (target.closest("input") || !active);
-  if (!Object.hasOwn(KEYS, key) || taken || native || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
+  const native =
+    key === " "
+      ? target.closest("button:not(.open), summary, input")
+      : key?.startsWith("arrow") && (target.closest("input") || !active);
+  if (!Object.hasOwn(KEYS, key) || taken || native || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z"))
+    return;
   if (key === " " && !active) return;
   event.preventDefault();
   KEYS[key](event);
 });
+
+// A control that the mouse has used gives up the focus, so that Space still plays and pauses.
+addEventListener(
+  "click",
+  (event) =>
+    event.detail &&
+    !event.target.closest("dialog") &&
+    event.target.closest("button, summary, [type=range], [type=checkbox]")?.blur(),
+  true,
+);
 
 const dragging = (event, over) => {
   if (!event.dataTransfer.types.includes("Files")) return;
@@ -96,6 +123,7 @@ $("next").onclick = KEYS.arrowdown;
 $("help-open").onclick = KEYS["?"];
 $("make-reel").onclick = () => {
   const { found } = results;
+  history.pushState(null, "", location.href); // so that Back returns to the results
   use(reel);
   reel.enter(current(), found);
 };

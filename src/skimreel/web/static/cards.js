@@ -35,13 +35,21 @@ export function card(moment, title, onOpen, ...extras) {
   const src = `videos/${moment.video}/${moment.box ? "frame" : "thumbnail"}?at=${moment.at}`;
   const still = make("span", { className: "still" }, make("img", { src, alt: "", loading: "lazy" }));
   if (moment.box && video) {
-    const fitted = make("span", { className: "fitted" }, placeBox(make("span", { className: "box" }), moment.box, video));
+    const fitted = make(
+      "span",
+      { className: "fitted" },
+      placeBox(make("span", { className: "box" }), moment.box, video),
+    );
     fitted.style.setProperty("--shape", video.width / video.height);
     still.append(fitted);
   }
   still.append(make("time", {}, `${(moment.end - moment.start).toFixed(1)} s`));
   const onpointerenter = (event) => event.pointerType === "mouse" && startPreview(still, moment);
-  const open = button(still, onOpen, { className: "open", onpointerenter, onpointerleave: stopPreview });
+  const open = button(still, () => (onOpen(), $("stage").scrollIntoView({ block: "nearest" })), {
+    className: "open",
+    onpointerenter,
+    onpointerleave: stopPreview,
+  });
   const [words, where] = [`${REASONS[moment.reason]}${title}`, `${clock(moment.start)} · ${nameOf(moment.video)}`];
   open.append(make("b", { title: words }, words), make("small", { title: where }, where));
   return make("li", { className: `card ${moment.reason}` }, open, ...extras);

@@ -22,6 +22,13 @@ export function clock(seconds) {
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(whole)}`;
 }
 
+export const exactClock = (seconds) => `${clock(Math.floor(seconds))}.${seconds.toFixed(3).split(".")[1]}`;
+export const secondsIn = (text) =>
+  text
+    .replace(",", ".")
+    .split(":")
+    .reduce((total, part) => 60 * total + (part.trim() ? Number(part) : NaN), 0);
+
 export function progressText(progress) {
   if (!progress) return "Starting";
   const { task, done, total, unit } = progress;
@@ -29,10 +36,18 @@ export function progressText(progress) {
 }
 
 export const progressBar = (progress) =>
-  make("progress", { ariaLabel: "Progress", ...(progress?.total ? { max: progress.total, value: progress.done } : {}) });
+  make("progress", {
+    ariaLabel: "Progress",
+    ...(progress?.total ? { max: progress.total, value: progress.done } : {}),
+  });
 
 export function placeBox(element, [x, y, width, height], video) {
   const [left, top] = [percent(x / video.width), percent(y / video.height)];
-  Object.assign(element.style, { left, top, width: percent(width / video.width), height: percent(height / video.height) });
+  Object.assign(element.style, {
+    left,
+    top,
+    width: percent(width / video.width),
+    height: percent(height / video.height),
+  });
   return element;
 }

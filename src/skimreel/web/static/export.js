@@ -16,11 +16,17 @@ $("export-form").onsubmit = async (event) => {
   $("export-start").disabled = true;
   say("Finding the true cuts…");
   try {
-    const asked = { ...(await reel.toExport()), format: $("format").value, pad: Number($("pad").value), fps: $("fps").value || null };
-    const job = $("export").open && (await exporting.run("api/export", asked, (progress) => say(progressText(progress))));
+    const asked = {
+      ...(await reel.toExport()),
+      format: $("format").value,
+      pad: Number($("pad").value),
+      fps: $("fps").value || null,
+    };
+    const job =
+      $("export").open && (await exporting.run("api/export", asked, (progress) => say(progressText(progress))));
     if (!job) return;
     make("a", { href: `api/download/${job.result}`, download: "" }).click();
-    say(["Done. It is in your downloads.", ...job.notices].join("\n"));
+    say(["Done. It is in your downloads.", asked.estimated, ...job.notices].filter(Boolean).join("\n"));
   } catch (error) {
     say(error.message, true);
   } finally {

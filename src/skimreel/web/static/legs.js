@@ -11,7 +11,7 @@ const direct = new Map();
 async function legFrom(moment, start) {
   const { video } = moment;
   if (!direct.has(video)) direct.set(video, await call(`videos/${video}/direct`));
-  if (direct.get(video)) return { video, start, end: moment.end, offset: 0, src: `videos/${video}/file` };
+  if (direct.get(video)) return { video, start, end: moment.end, offset: 0, direct: true, src: `videos/${video}/file` };
   const end = moment.end - start < PIECE + 2 ? moment.end : rounded(start + PIECE);
   return { video, start, end, offset: start, src: `videos/${video}/piece?start=${start}&end=${end}` };
 }
@@ -43,7 +43,8 @@ export async function load(element, moment, start) {
   if (turn !== element.turn) return null;
   if (outcome === "seeked") return leg;
   await call(`videos/${leg.video}/direct`); // names the cause, if the file has gone
-  if (!direct.get(leg.video)) throw new Error("This part of the video can't be played.");
+  if (turn !== element.turn) return null;
+  if (!leg.direct) throw new Error("This part of the video can't be played.");
   direct.set(leg.video, false);
   return load(element, moment, start);
 }

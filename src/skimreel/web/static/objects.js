@@ -22,7 +22,11 @@ async function discover(span) {
   player.toggle(false);
   stop.hidden = false;
   try {
-    const job = await tracking.run("api/objects", { video, ...span }, (progress) => (words.textContent = progressText(progress)));
+    const job = await tracking.run(
+      "api/objects",
+      { video, ...span },
+      (progress) => (words.textContent = progressText(progress)),
+    );
     if (!job) return;
     clear(job.result.length ? "Click one to find it from all sides." : "Nothing moves against the background.");
     $("things").append(...job.result.map(thing));
@@ -32,13 +36,16 @@ async function discover(span) {
 }
 
 function thing({ id, name, thumbnail }) {
-  const made = button(make("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: "" }), () => go({ view: "search", queries: [], object: id }));
+  const made = button(make("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: "" }), () =>
+    go({ view: "search", queries: [], object: id }),
+  );
   made.append(`${name}?`);
   return make("li", {}, made);
 }
 
 $("objects-status").append(words, " ", stop);
-$("track-near").onclick = () => discover({ start: Math.max(0, player.time - NEAR), end: Math.max(player.time, NEAR) + NEAR });
+$("track-near").onclick = () =>
+  discover({ start: Math.max(0, player.time - NEAR), end: Math.max(player.time, NEAR) + NEAR });
 $("track-all").onclick = () => discover({});
 player.addEventListener("change", () => {
   // What is being tracked is not given up because a reel moved on to another video.

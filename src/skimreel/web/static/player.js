@@ -7,6 +7,11 @@ import { videos } from "./library.js";
 const EARLY = 0.035; // seconds: a frame of the next shot would flash
 const SLOW_MS = 300;
 
+function showNote(note, src = null) {
+  $("stage-note").textContent = note;
+  Object.assign($("poster"), { hidden: !src }, src && { src });
+}
+
 class Player extends EventTarget {
   #elements = [...document.querySelectorAll("#stage video")];
   #leg = null;
@@ -48,7 +53,10 @@ class Player extends EventTarget {
   // Plays on through the whole video.
   open(video, from = 0, playing = this.playing) {
     const end = videos.get(video).seconds;
-    return this.play([{ video, start: 0, end, whole: true }], 0, { playing, from: clamp(from, 0, Math.max(0, end - 0.1)) });
+    return this.play([{ video, start: 0, end, whole: true }], 0, {
+      playing,
+      from: clamp(from, 0, Math.max(0, end - 0.1)),
+    });
   }
 
   seek(time, video = this.video, list = this.moments) {
@@ -59,7 +67,7 @@ class Player extends EventTarget {
   // Goes on with another list, in which the moment in hand is at `index`.
   replace(list, index) {
     if (this.#busy || !this.#leg) return this.play(list, index, { playing: this.playing });
-    if (!this.#leg.offset) this.#leg.end = list[index].end;
+    if (this.#leg.direct) this.#leg.end = list[index].end;
     Object.assign(this, { list, index });
     this.#prepare();
   }
@@ -83,7 +91,7 @@ class Player extends EventTarget {
     Object.assign(this, { list: [], video: null, playing: false });
     this.#leg = this.#coming = null;
     for (const element of this.#elements) (release(element), (element.hidden = true));
-    $("stage-note").textContent = note;
+    showNote(note);
     this.#tell();
   }
 
@@ -93,13 +101,14 @@ class Player extends EventTarget {
     [this.#busy, this.#time] = [true, from];
     this.#elements[0].pause();
     this.#tell();
-    const slow = setTimeout(() => turn === this.#turn && ($("stage-note").textContent = "Preparing a preview…"), SLOW_MS);
+    const poster = `videos/${this.video}/thumbnail?at=${from}`;
+    const slow = setTimeout(() => turn === this.#turn && showNote("Preparing a preview…", poster), SLOW_MS);
     try {
       const leg = await (this.#coming?.leg ?? load(this.#elements[1], this.moment, from));
       if (turn !== this.#turn) return;
       [this.#leg, this.#busy] = [leg, false];
       this.#elements.reverse().forEach((element, n) => (element.hidden = n > 0));
-      $("stage-note").textContent = "";
+      showNote("");
       this.#run();
       this.#prepare();
       this.#tell();

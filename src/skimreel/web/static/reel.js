@@ -2,7 +2,7 @@
 
 import { call, Slot } from "./api.js";
 import { card, highlight, showCards, showError, showState } from "./cards.js";
-import { $, button, clock, count, make, rounded, sum } from "./dom.js";
+import { $, button, clock, count, exactClock, make, rounded, secondsIn, sum } from "./dom.js";
 import { videos } from "./library.js";
 import { player } from "./player.js";
 import { mark } from "./viewer.js";
@@ -16,20 +16,20 @@ const without = (moments, others) => moments.filter((each) => !others.some((othe
 const inOrder = (a, b) => videos.get(a.video)?.order - videos.get(b.video)?.order || a.start - b.start;
 
 const refining = new Slot();
-let [asked, results, choices, past, undone] = [null, null, null, [], []];
-let [moments, notices, selected, trimming, unsaved] = [[], [], 0, false, false];
+let [asked, subject, results, choices, past, undone] = [null, null, null, null, [], []];
+let [moments, notices, selected, trimming, estimated] = [[], [], 0, false, null];
 let [version, queue, exact] = [0, Promise.resolve(), null];
 
 export const reel = {
   // With `found`, of those results.
   enter(address, found = null) {
-    const same = asked && !found && !results && JSON.stringify([address.queries, address.place]) === JSON.stringify([asked.queries, asked.place]);
-    if (!same) [choices, past, undone, selected, moments, unsaved] = [null, [], [], 0, [], false];
+    const same = subject === (subject = found ? {} : JSON.stringify([address.queries, address.place]));
+    if (!same) [choices, past, undone, selected, moments] = [null, [], [], 0, []];
+    if (!same || !asked) (showCards([], "Choosing…"), ($("undo").disabled = true), player.close());
     [asked, results, trimming] = [address, found, false];
     showWishes(address);
-    if (!same) $("count").textContent = "Choosing…";
     if (!found) return summarize();
-    [choices, notices, version] = [{ kept: [], dropped: [] }, [], version + 1];
+    [choices, notices, estimated, version] = [{ kept: [], dropped: [] }, [], null, version + 1];
     show(corrected(), true);
     player.toggle(true);
     exact = refine(`api/results/${found.id}/reel`, {}, (answer) => ((results = answer), corrected()));
@@ -42,15 +42,28 @@ export const reel = {
   },
 
   step: (by) => moments[selected + by] && player.play(moments, selected + by),
-  keep: (moment = moments[selected]) => moment && change({ kept: isKept(moment) ? without(choices.kept, [moment]) : [...choices.kept, moment] }),
-  drop: (moment = moments[selected]) => moment && change({ kept: without(choices.kept, [moment]), dropped: [...choices.dropped, moment] }),
+  keep: (moment = moments[selected]) =>
+    moment && change({ kept: isKept(moment) ? without(choices.kept, [moment]) : [...choices.kept, moment] }),
+
+  drop(moment = moments[selected]) {
+    if (!moment) return;
+    change({ kept: without(choices.kept, [moment]), dropped: [...choices.dropped, moment] });
+    show(without(moments, [moment])); // at once, so that the next press drops the next moment
+  },
 
   trim(edges, moment = moments[selected]) {
     if (!moment) return;
     const { start, end } = { ...moment, ...edges };
-    const fitted = { ...moment, start: rounded(Math.max(0, start)), end: rounded(Math.min(end, videos.get(moment.video).seconds)) };
+    const fitted = {
+      ...moment,
+      start: rounded(Math.max(0, start)),
+      end: rounded(Math.min(end, videos.get(moment.video).seconds)),
+    };
     if (fitted.end - fitted.start >= 0.1) insist(fitted, moment);
-    else show(moments);
+    else
+      $("notices").replaceChildren(
+        make("li", { className: "error" }, "A moment must end after it starts. Write times like 1:15.5."),
+      );
   },
 
   trimHere(edge) {
@@ -71,42 +84,60 @@ export const reel = {
   async toExport() {
     await queue;
     await exact;
-    return { moments, dropped: choices.dropped, queries: asked.queries, place: asked.place };
+    return { estimated, moments, dropped: choices.dropped, queries: asked.queries, place: asked.place };
   },
 };
 
 const isKept = (moment) => choices.kept.some((each) => overlap(each, moment));
-const corrected = () => [...without(results.moments, [...choices.kept, ...choices.dropped]), ...choices.kept].sort(inOrder);
+const corrected = () =>
+  [...without(results.moments, [...choices.kept, ...choices.dropped]), ...choices.kept].sort(inOrder);
 
-function insist(moment, former = moment) {
-  change({ kept: [...without(choices.kept, [former, moment]), moment], dropped: without(choices.dropped, [moment]) }, moment);
+function outside(moment, other) {
+  if (!overlap(moment, other)) return [moment];
+  const parts = [
+    { ...moment, end: other.start },
+    { ...moment, start: other.end },
+  ];
+  return parts.filter(({ start, end }) => end - start >= 1);
+}
+
+// It joins the other kept moments that it overlaps.
+function insist(moment, former = null) {
+  const others = without(choices.kept, former ? [former] : []);
+  const joined = [moment, ...others.filter((each) => overlap(each, moment))];
+  const whole = {
+    ...moment,
+    start: Math.min(...joined.map((each) => each.start)),
+    end: Math.max(...joined.map((each) => each.end)),
+  };
+  change({ kept: [...without(others, [whole]), whole], dropped: choices.dropped.flatMap((each) => outside(each, whole)) }, whole);
 }
 
 function change(changes, focus) {
-  [past, undone, choices] = [[...past, choices], [], { ...choices, ...changes }];
-  apply(focus);
+  [past, undone] = [[...past, choices], []];
+  apply({ ...choices, ...changes }, focus);
 }
 
 function travel(from, to) {
   if (!from.length) return;
   to.push(choices);
-  choices = from.pop();
-  apply();
+  apply(from.pop());
 }
 
-function apply(focus) {
-  unsaved = true;
-  results ? show(corrected(), false, focus) : summarize(focus);
+function apply(chosen, focus) {
+  const replacing = [...choices.kept, ...choices.dropped];
+  choices = chosen;
+  results ? show(corrected(), false, focus) : summarize(focus, replacing);
 }
 
 // Requests go one at a time, so that corrections are saved in order. One that is overtaken is skipped, unless it saves.
-function summarize(focus) {
+function summarize(focus, replacing = null) {
   const [own, { queries, place, seconds, only }] = [++version, asked];
-  const wish = { queries, place, seconds, only_matches: only, ...choices, save: unsaved };
-  unsaved = false;
+  const wish = { queries, place, seconds, only_matches: only, ...choices, replacing };
+  estimated = null;
   refining.cancel();
   queue = queue.then(async () => {
-    if (own !== version && !wish.save) return;
+    if (own !== version && !replacing) return;
     try {
       const answer = await call("api/summary", wish);
       if (own !== version) return;
@@ -115,7 +146,11 @@ function summarize(focus) {
       if (!seconds) showLength(sum(answer.moments.map((each) => each.end - each.start)));
       show(answer.moments, first, focus);
       const settled = new Promise((wake) => setTimeout(wake, SETTLE_MS));
-      exact = settled.then(() => own === version && refine("api/summary/exact", { ...wish, ...choices, save: false }, (done) => done.moments));
+      exact = settled.then(
+        () =>
+          own === version &&
+          refine("api/summary/exact", { ...wish, ...choices, replacing: null }, (done) => done.moments),
+      );
     } catch (error) {
       if (own === version) ((moments = []), mark({}), showError(error));
     }
@@ -128,7 +163,10 @@ async function refine(path, body, momentsOf) {
     const job = await refining.run(path, body);
     if (job && own === version) show(momentsOf(job.result));
   } catch (error) {
-    if (own === version) ((notices = [...notices, `The cuts are only estimated. ${error.message}`]), show(moments));
+    if (own !== version) return;
+    estimated = `The cuts are only estimated. ${error.message}`;
+    notices = [...notices, estimated];
+    show(moments);
   }
 }
 
@@ -140,7 +178,20 @@ function show(chosen, restart = false, focus = moments[selected]) {
   const changed = choices.kept.length + choices.dropped.length > 0;
   const label = `Clear corrections (${choices.kept.length} kept, ${choices.dropped.length} dropped)`;
   const clear = changed && button(label, () => change({ kept: [], dropped: [] }), { className: "quiet" });
-  showCards(moments.map(cardOf), `${count(moments.length, "moment")}, ${clock(Math.round(seconds))}`, notices, clear);
+  const saved =
+    changed &&
+    make(
+      "p",
+      { className: "status" },
+      results ? "Changes to this reel are not saved." : "They are saved for these wishes.",
+    );
+  showCards(
+    moments.map(cardOf),
+    `${count(moments.length, "moment")}, ${clock(Math.round(seconds))}`,
+    notices,
+    clear,
+    saved,
+  );
   if (!moments.length) showState("Nothing to show", "No moment matches, or all were dropped.", notices, clear);
   $("undo").disabled = !past.length;
   mark({ moments, dropped: choices.dropped, reel: true });
@@ -148,7 +199,8 @@ function show(chosen, restart = false, focus = moments[selected]) {
   focused?.();
   if (!moments.length) return inReel && player.close();
   const [moment, { playing, time }] = [moments[selected], player];
-  if (inReel && !restart && playing && moment.video === player.video && moment.start <= time && time < moment.end) player.replace(moments, selected);
+  if (inReel && !restart && playing && moment.video === player.video && moment.start <= time && time < moment.end)
+    player.replace(moments, selected);
   else if (inReel || restart || !player.video) player.play(moments, selected, { playing: inReel && playing });
 }
 
@@ -176,12 +228,12 @@ function cardOf(moment, index) {
     button("Drop", () => reel.drop(moment)),
   );
   const edge = (name, label) => {
-    const input = make("input", { type: "number", step: "any", min: 0, value: moment[name] });
+    const input = make("input", { value: exactClock(moment[name]) });
     input.oninput = () => (input.typed = true);
-    input.onchange = () => ((input.typed = false), reel.trim({ [name]: input.valueAsNumber }, moment));
+    input.onchange = () => ((input.typed = false), reel.trim({ [name]: secondsIn(input.value) }, moment));
     return make("label", {}, label, input);
   };
-  const edges = open && make("div", { className: "trim" }, edge("start", "Start, s"), edge("end", "End, s"));
+  const edges = open && make("div", { className: "trim" }, edge("start", "Start"), edge("end", "End"));
   return card(moment, moment.query ? `: ${moment.query}` : "", () => player.play(moments, index), actions, edges);
 }
 

@@ -57,9 +57,11 @@ async function search(asked) {
     const curves = new Map();
     const curve = (id) => curves.get(id) ?? curves.set(id, call(`api/results/${answer.id}/curve/${id}`)).get(id);
     const more = () => search({ ...asked, limit: Math.min(asked.limit * 4, MOST) });
-    const weak = !asked.weak && button("Show near misses", () => search({ ...asked, weak: true, limit: asked.limit + FIRST }));
+    const weak =
+      !asked.weak && button("Show near misses", () => search({ ...asked, weak: true, limit: asked.limit + FIRST }));
     show(answer, curve, answer.total > asked.limit ? asked.limit < MOST && button("Show more", more) : weak);
-    if (!answer.total) showState("Nothing matches", "Try other words, as a caption would put it.", answer.notices, weak);
+    if (!answer.total)
+      showState("Nothing matches", "Try other words, as a caption would put it.", answer.notices, weak);
   } catch (error) {
     if (own === turn) (mark({}), showError(error));
   }
@@ -73,7 +75,8 @@ async function find(path, asked) {
     const job = await finding.run(path, asked, (progress) => showProgress("Looking for the object", progress, stop));
     if (!job) return;
     show({ ...job.result, notices: job.notices }, null);
-    if (!found.total) showState("The object was not found", "One that is small or has little detail is easily missed.", job.notices);
+    if (!found.total)
+      showState("The object was not found", "One that is small or has little detail is easily missed.", job.notices);
   } catch (error) {
     showError(error);
   }
@@ -81,12 +84,16 @@ async function find(path, asked) {
 
 function show(answer, curve, foot) {
   const { moments, total, notices, errors } = (found = answer);
-  const cards = moments.map((moment, n) => card(moment, ` ${moment.score.toFixed(2)}`, () => open(n)));
-  const heading = `${moments.length < total ? `${moments.length} of ` : ""}${count(total, "moment")}`;
+  const cards = moments.map((moment, n) => card(moment, ` · fit ${moment.score.toFixed(2)}`, () => open(n)));
+  const heading = `${moments.length < total ? `${moments.length} of ` : ""}${count(total, curve ? "moment" : "appearance")}`;
   showCards(cards, heading, [...errors, ...notices], foot);
   mark({ moments, curve });
   if (moments.length && selected < 0) open(0, false);
-  else if (!player.video) videosIn(current().place).filter(isThere).slice(0, 1).forEach(({ id }) => player.open(id, 0, false));
+  else if (!player.video)
+    videosIn(current().place)
+      .filter(isThere)
+      .slice(0, 1)
+      .forEach(({ id }) => player.open(id, 0, false));
   highlight(selected);
 }
 

@@ -60,14 +60,22 @@ class Timeline {
 const [timeline, overview] = [new Timeline($("timeline")), new Timeline($("overview"))];
 
 function draw() {
-  const [video, footage, { curve }] = [videos.get((drawnVideo = player.video)), videosIn(current().place).filter(isThere), marked];
+  const [video, footage, { curve }] = [
+    videos.get((drawnVideo = player.video)),
+    videosIn(current().place).filter(isThere),
+    marked,
+  ];
   timeline.draw(video ? [video] : []);
   overview.draw(footage);
   $("overview").parentNode.hidden = footage.length < 2 || !sum(footage.map((each) => each.seconds));
   $("timeline").ariaValueMax = video?.seconds ?? 0;
   $("picture").style.setProperty("--shape", video ? video.width / video.height : 1);
   $("objects").hidden = $("picture").hidden = $("hint").hidden = !video;
-  if (video && curve) curve(video.id).then((scores) => marked.curve === curve && drawnVideo === video.id && drawCurve(scores), () => {});
+  if (video && curve)
+    curve(video.id).then(
+      (scores) => marked.curve === curve && drawnVideo === video.id && drawCurve(scores),
+      () => {},
+    );
   update();
 }
 
@@ -108,7 +116,8 @@ function dragged(event) {
     clamp((clientY - area.top) / area.height, 0, 1) * video.height,
   ];
   const [[x, y], [u, v]] = [pixel(corner), pixel(event)];
-  const large = Math.min(Math.abs(event.clientX - corner.clientX), Math.abs(event.clientY - corner.clientY)) >= SMALLEST_BOX;
+  const large =
+    Math.min(Math.abs(event.clientX - corner.clientX), Math.abs(event.clientY - corner.clientY)) >= SMALLEST_BOX;
   return large && [Math.min(x, u), Math.min(y, v), Math.abs(x - u), Math.abs(y - v)];
 }
 

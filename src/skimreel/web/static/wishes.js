@@ -9,7 +9,11 @@ const LONGEST = 3600;
 
 // The slider is logarithmic, so that seconds and minutes both have room.
 function range() {
-  const footage = sum(videosIn(current().place).filter(isThere).map((video) => video.indexed_seconds));
+  const footage = sum(
+    videosIn(current().place)
+      .filter(isThere)
+      .map((video) => video.indexed_seconds),
+  );
   return Math.log(clamp(footage, SHORTEST + 1, LONGEST) / SHORTEST);
 }
 
@@ -20,7 +24,12 @@ export function showLength(seconds) {
 
 export function showWishes({ queries, seconds, only }) {
   const remove = (query) => go({ queries: queries.filter((each) => each !== query), only: only && queries.length > 1 });
-  const chip = (query) => make("li", {}, button(query, () => remove(query), { ariaLabel: `Remove the wish ${query}` }));
+  const chip = (query) =>
+    make(
+      "li",
+      {},
+      button(query, () => remove(query), { ariaLabel: `Remove the wish ${query}` }),
+    );
   $("wishes").replaceChildren(...queries.map(chip));
   Object.assign($("only-matches"), { checked: only, disabled: !queries.length });
   if (seconds) showLength(seconds);
@@ -32,5 +41,6 @@ $("wish").onsubmit = (event) => {
   $("wish-text").value = "";
   go({ queries: [...new Set([...current().queries, ...added])] });
 };
-$("length").oninput = () => go({ seconds: Math.round(SHORTEST * Math.exp(($("length").value / 100) * range())) }, { replace: true });
+$("length").oninput = () =>
+  go({ seconds: Math.round(SHORTEST * Math.exp(($("length").value / 100) * range())) }, { replace: true });
 $("only-matches").onchange = () => go({ only: $("only-matches").checked });
