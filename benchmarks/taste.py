@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import random
 import re
 import subprocess
@@ -19,7 +20,7 @@ from skimreel.progress import ignore
 from skimreel.scoring import Scorer
 from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
-from skimreel.summary.selection import default_logits
+from skimreel.summary.selection import default_worth
 
 # An item is of a kind if its caption, or a concept that fills 15% of its photo, has one of the words.
 TASTES = {
@@ -91,12 +92,12 @@ def measured(library: Library, model: Path, videos: list[tuple[Path, list[Span]]
         timeline, liked = shelf.timeline(video)[0], of_kind(spans, TASTES[taste])
         if not liked:
             continue
-        prior = default_logits(timeline, [query])
+        worth = default_worth(timeline, [query])
         added = Scorer(model, None, [query], library.folder, ignore).opinion(timeline).logits
         wanted = np.array([any(s.holds(at) for s in liked + of_kind(spans, QUERIES[query])) for at in timeline.at])
         reels = (library.summarize(video, query, LENGTH, model=each, refine=False) for each in (None, model))
         shown = [np.mean([any(span.holds(each.at) for each in reel.moments) for span in liked]) for reel in reels]
-        rows.append([average_precision(prior, wanted), average_precision(prior + added, wanted), *shown])
+        rows.append([*(average_precision(worth.ranking(each), wanted) for each in (0 * added, added)), *shown])
     return np.mean(rows, axis=0).tolist()
 
 
@@ -115,6 +116,7 @@ def trial(library: Library, videos: list[tuple[Path, list[Span]]], taste: str, c
 
 if __name__ == "__main__":
     options = arguments(__doc__, *TASTES)
+    logging.disable(logging.WARNING)  # of the queries that a video has no match for
     made = made_videos(options.data, options.work)
     for name in options.only:
         for summaries in (20, 10):

@@ -138,6 +138,15 @@ def test_a_taste_carries_over_to_an_unseen_video_without_torch(shows, tmp_path):
     assert "needs the train extra" in run("train", "mine", torch=False).stderr
 
 
+def test_without_sources_it_learns_from_the_librarys_corrections(shows):
+    library, made = shows
+    for video, starts in made[:6]:
+        kept = [(video, starts["coins"], starts["coins"] + 4)]
+        library.correct(library.summarize(video, length=4, keep=kept), kept)
+    check = library.train(width=16, rate=0.003, epochs=10).check
+    assert (check.summaries, check.better) == (6, True)
+
+
 @pytest.mark.parametrize("count", [0, 1, 6])
 def test_no_corrections_or_contradictory_ones_do_no_harm(shows, tmp_path, count):
     library, made = shows

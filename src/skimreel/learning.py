@@ -35,7 +35,7 @@ from skimreel.results import Summary
 from skimreel.shelf import Shelf
 from skimreel.store.database import library_faults
 from skimreel.summary import corrections
-from skimreel.summary.selection import default_logits
+from skimreel.summary.selection import default_worth
 
 with needing("train", "Training"):
     import onnxscript  # noqa: F401 (torch imports it only once training is over)
@@ -153,8 +153,8 @@ class Learner:
             for moments in (summary.moments, summary.dropped)
         )
         kind, rows = described_shots(features, timeline)
-        prior, videos = default_logits(timeline, summary.queries), frozenset(each.id for each in timeline.videos)
-        return kind, Corrected(videos, rows, summary.queries, prior, kept, dropped & ~kept)
+        worth, videos = default_worth(timeline, summary.queries), frozenset(each.id for each in timeline.videos)
+        return kind, Corrected(videos, rows, summary.queries, worth, kept, dropped & ~kept)
 
     def _materials(self, annotations: Annotations, source: Source) -> list[Material]:
         if source.features == "simulated":

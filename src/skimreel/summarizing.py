@@ -22,8 +22,6 @@ from skimreel.times import Length
 if TYPE_CHECKING:
     from skimreel.scoring import Opinion
 
-FAVOUR = 2.0  # logits; a stronger liking counts for less and less, so that a summary keeps some variety
-
 
 @dataclass(frozen=True)
 class Request:
@@ -53,8 +51,7 @@ class Request:
         free = self.allowed & ~settled
         worth, chances = worth_of(timeline, self.wishes, free, self.only_matches), None
         if opinion and opinion.taste:
-            liking = (opinion.logits - np.median(opinion.logits)) / FAVOUR
-            worth = worth.favouring(np.exp(FAVOUR * np.arcsinh(liking)))
+            worth = worth.with_taste(opinion.logits)
         elif opinion:
             chances = chances_of(opinion.logits)
         answered = [number for number, wish in enumerate(self.wishes) if (wish.matches & held).any()]

@@ -80,7 +80,7 @@ def test_add_a_folder_query_and_play(serve, page, show, tmp_path):
     expect(page.get_by_text("This footage is missing or unplugged")).to_be_visible()
 
 
-def test_corrections_refill_undo_survive_a_restart_and_train(serve, page, library, show):
+def test_corrections_refill_undo_and_survive_a_restart(serve, page, library, show):
     library.index(show)
     server, summary = serve(), "?view=summary&q=a+cat&q=a+rocket&length=14"
     page.goto(server.url + summary)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import t as student
 
-from skimreel.arrays import Flags, Floats, Indexes
+from skimreel.arrays import Flags, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots, stretches
 from skimreel.attention.metric import average_precision
 from skimreel.attention.model import text_vector
@@ -16,6 +16,7 @@ from skimreel.attention.settings import Settings
 from skimreel.attention.training import logits_of, new_network, train
 from skimreel.encoders.concepts import bank
 from skimreel.progress import Listener, Progress
+from skimreel.summary.worth import Worth
 
 FOLDS = 3
 SURE = 0.9  # how sure a gain on held-back summaries must be
@@ -28,14 +29,14 @@ class Corrected:
     videos: frozenset[int]
     features: Features
     queries: list[str]
-    prior: Floats  # the default scorer's logits
+    worth: Worth  # by the default scorer
     kept: Flags
     dropped: Flags
 
     def examples(self, segments: str) -> list[Example]:
-        query = text_vector(self.queries)
+        query, prior = text_vector(self.queries), self.worth.logits()
         return [
-            Example(Shots.of(self.features[part], segments), query, kept, self.dropped[part] * 1.0, self.prior[part])
+            Example(Shots.of(self.features[part], segments), query, kept, self.dropped[part] * 1.0, prior[part])
             for part in stretches(len(self.features))
             if (kept := self.kept[part]).any() or self.dropped[part].any()
         ]
@@ -80,7 +81,7 @@ def learn(
         network, losses = trained(held)
         curves.append(losses)
         for number in np.flatnonzero(folds == held):
-            pairs[number] = precisions(network, examples[number])
+            pairs[number] = precisions(network, summaries[number], settings.segments)
     # Summaries of the same footage are one piece of evidence.
     gains = np.bincount(groups, pairs[:, 1] - pairs[:, 0]) / np.bincount(groups)
     better = gains.mean() > student.ppf(SURE, len(gains) - 1) * gains.std(ddof=1) / len(gains) ** 0.5
@@ -89,12 +90,11 @@ def learn(
     return trained(rounds - 1)[0] if better else blank, check, losses
 
 
-def precisions(network: Network, parts: Sequence[Example]) -> tuple[float, float]:
+def precisions(network: Network, summary: Corrected, segments: str) -> list[float]:
     """The default scorer's average precision, and that with the network."""
-    prior = np.concatenate([each.prior for each in parts if each.prior is not None])
-    added = np.concatenate([logits_of(network, each.shots, each.query) for each in parts])
-    kept = np.concatenate([each.kept for each in parts])
-    return average_precision(prior, kept), average_precision(prior + added, kept)
+    parts = (Shots.of(summary.features[part], segments) for part in stretches(len(summary.features)))
+    liking = np.concatenate([logits_of(network, shots, text_vector(summary.queries)) for shots in parts])
+    return [average_precision(summary.worth.ranking(each), summary.kept) for each in (0 * liking, liking)]
 
 
 def groups_of(summaries: Sequence[Corrected]) -> Indexes:

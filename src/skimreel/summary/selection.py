@@ -35,10 +35,10 @@ def interest(timeline: Timeline, shots: Indexes) -> Floats:
     return 1 - 0.97 * ramp(np.maximum.reduceat(dullness(timeline.vectors(samples[whole])), firsts), *DULL_FITS)
 
 
-def default_logits(timeline: Timeline, queries: Sequence[str]) -> Floats:
-    """The default scorer as one number for each shot: all that the selector weighs, but for variety."""
+def default_worth(timeline: Timeline, queries: Sequence[str]) -> Worth:
+    """All that the selector weighs, but for variety."""
     worth = worth_of(timeline, *judge(timeline, queries, ()))
-    return worth.marked_down(interest(timeline, np.arange(len(timeline.shots)))).logits()
+    return worth.marked_down(interest(timeline, np.arange(len(timeline.shots))))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from skimreel.arrays import Flags, Floats, Indexes, Reals
 
 WATCHABLE = 0.25  # of the best shots' quality; below it a shot is never context
 MOST_LEAN = 5.0
+FAVOUR = 2.0  # logits; a stronger liking counts for less and less, so that a summary keeps some variety
 CLEAR_SHARE = 0.7  # of a match's worth, what depends on its quality
 
 
@@ -34,7 +35,9 @@ class Worth:
     def __getitem__(self, shots: Indexes) -> Self:
         return type(self)(*(array[..., shots] for array in vars(self).values()))
 
-    def favouring(self, factors: Floats) -> Self:
+    def with_taste(self, liking: Floats) -> Self:
+        """`liking` is in logits."""
+        factors = np.exp(FAVOUR * np.arcsinh((liking - np.median(liking)) / FAVOUR))
         return replace(self, of_matches=self.of_matches * factors, lean=self.lean * factors)
 
     def marked_down(self, factors: Floats) -> Self:
@@ -44,3 +47,8 @@ class Worth:
         """One number for each shot, with matches above all context."""
         as_match = (self.of_matches * self.matches).max(axis=0, initial=0) * MOST_LEAN / (1 - CLEAR_SHARE)
         return np.asarray(np.log(np.maximum(as_match, self.appeal * self.lean) + 1e-3))
+
+    def ranking(self, liking: Floats) -> Floats:
+        """The order of a summary with that taste, variety aside: matches stay above context."""
+        scores = self.with_taste(liking).logits()
+        return np.asarray(scores + self.matches.any(axis=0) * (np.ptp(scores) + 1))
