@@ -71,9 +71,8 @@ def tested(data: Path, noise: float, without: tuple[str, ...], test: int) -> tup
 
 def settling(data: Path, pool: ProcessPoolExecutor) -> None:
     print("Validation: F1 by threshold, F1 by selector, relevance by threshold, million weights, % of them flat")
-    runs = [(changes, [pool.submit(validated, data, changes, test) for test in FOLDS]) for changes in SETTLING]
-    for changes, folds in runs:
-        print(changes or "default", np.mean([each.result() for each in folds], axis=0).round(2).tolist(), flush=True)
+    for changes, run_of in [(changes, pool.submit(validated, data, changes, FOLDS[-1])) for changes in SETTLING]:
+        print(changes or "default", np.round(run_of.result(), 2).tolist(), flush=True)
 
 
 def modules(data: Path, pool: ProcessPoolExecutor) -> None:

@@ -80,7 +80,7 @@ def learn(
     for held in range(rounds - 1):
         network, losses = trained(held)
         curves.append(losses)
-        for number in np.flatnonzero(folds == held):
+        for number in np.flatnonzero(folds == held).tolist():
             pairs[number] = precisions(network, summaries[number], settings.segments)
     # Summaries of the same footage are one piece of evidence.
     gains = np.bincount(groups, pairs[:, 1] - pairs[:, 0]) / np.bincount(groups)
