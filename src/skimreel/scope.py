@@ -11,6 +11,8 @@ from skimreel.moments import Footage
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
 
+PRESENT = "indexed", "partial"  # the states in which a file is the very one that was indexed
+
 log = logging.getLogger(__name__)
 
 
@@ -93,7 +95,7 @@ def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:
     ]
     videos.sort(key=lambda video: natural(str(video.path)))
     states = {video.path: state_of(video) for video in videos}
-    usable = [video for video in videos if states[video.path] in ("indexed", "partial")]
+    usable = [video for video in videos if states[video.path] in PRESENT]
     here = {video.id for video in usable}
     for state, cause in (("missing", "missing or unplugged"), ("changed", "changed after indexing")):
         if left := [video.path for video in videos if states[video.path] == state and video.id not in here]:

@@ -12,6 +12,10 @@ def printable(text: object) -> str:
     return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def quoted(texts: list[str], between: str) -> str:
     return f" {between} ".join(f'"{text}"' for text in texts)
 

@@ -83,7 +83,8 @@ class Fitter:
             lambda epoch: self.listener(Progress(task, epoch, settings.epochs, "epochs")),
         )
         logits = self.scored(network, validation, f"Validating on {video.name}")
-        thresholds = [float(np.quantile([scores_of(own) for own in logits], 1 - share)) for share in THRESHOLD_SHARES]
+        scores = np.array([scores_of(own) for own in logits])
+        thresholds = [float(np.quantile(scores, 1 - share)) for share in THRESHOLD_SHARES]
         by_threshold = {each: mean_f1(video, (above(own, each) for own in logits)) for each in thresholds}
         by_strength = {each: mean_f1(video, selected_for_all(validation, logits, each)) for each in STRENGTHS}
         threshold = max(by_threshold, key=by_threshold.__getitem__)

@@ -13,15 +13,15 @@ def fixed_starts(count: int) -> Indexes:
     return np.arange(0, count, SEGMENT)
 
 
-def kernel_starts(features: NDArray[np.float32], segments: int, longest: int = LONGEST) -> Indexes:
+def kernel_starts(features: NDArray[np.float32], segments: int) -> Indexes:
     """The first shots of the segments whose summed scatter, under a linear kernel, is least."""
     count = len(features)
     sums = np.cumsum(np.vstack([np.zeros(features.shape[1]), features - features.mean(axis=0)]), axis=0)
     # The squares' sum is the same for any division, so only what the segments' means explain is counted.
-    explained = np.full((longest, count + 1), -np.inf)  # by length - 1, and end
-    for length in range(1, min(longest, count) + 1):
+    explained = np.full((LONGEST, count + 1), -np.inf)  # by length - 1, and end
+    for length in range(1, min(LONGEST, count) + 1):
         explained[length - 1, length:] = np.square(sums[length:] - sums[:-length]).sum(axis=1) / length
-    begins = (np.arange(count + 1) - np.arange(1, longest + 1)[:, None]).clip(0)
+    begins = (np.arange(count + 1) - np.arange(1, LONGEST + 1)[:, None]).clip(0)
     best = np.append(0, np.full(count, -np.inf))
     choices = []
     for _ in range(segments):

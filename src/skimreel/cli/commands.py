@@ -36,7 +36,7 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import free_name
 from skimreel.files import SUFFIXES, resolve
-from skimreel.text import printable, quoted
+from skimreel.text import count, printable, quoted
 from skimreel.times import clock
 
 SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
@@ -239,7 +239,7 @@ def list_videos(folder: Folder = None, json: Json = False) -> None:
             for each in entries
         ]
         show.table(("Length", "Indexed", "Size", "State", "Video"), rows, right=3)
-    print(printable(f"{show.count(len(entries), 'video')} in {library.folder}"))
+    print(printable(f"{count(len(entries), 'video')} in {library.folder}"))
 
 
 @app.command()
@@ -250,4 +250,4 @@ def forget(paths: Paths, folder: Folder = None, json: Json = False) -> None:
     if json:
         show.json({"forgotten": forgotten})
     else:
-        print(f"Forgot {show.count(len(forgotten), 'video')}")
+        print(f"Forgot {count(len(forgotten), 'video')}")

@@ -16,6 +16,7 @@ from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import check_folder
 from skimreel.files import Paths, resolve
 from skimreel.moments import Moment
+from skimreel.text import count
 from skimreel.timecodes import parse_rate
 from skimreel.times import clock
 
@@ -65,7 +66,7 @@ class Delivery:
             show.moments_table(summary.moments)
             if sum(each.seconds for each in summary.footage):
                 print(show.timeline(summary.moments, summary.footage))
-            print(f"{show.count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
+            print(f"{count(len(summary.moments), 'moment')}, {clock(summary.seconds)}", flush=True)
         written = self._save(summary)
         if self.json:
             show.json(summary.as_object() | written | failed)

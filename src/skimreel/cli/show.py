@@ -27,10 +27,6 @@ def short(path: Path) -> str:
         return str(path)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]], right: int) -> None:
     """The first `right` columns are aligned right. Nothing is wrapped or cut, so paths can be copied."""
     lines = [[printable(cell) for cell in row] for row in [headings, *rows]]

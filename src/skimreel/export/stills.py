@@ -9,7 +9,7 @@ from skimreel.media.picture import Picture
 from skimreel.media.sample import read_frame
 from skimreel.moments import Footage, Moment
 from skimreel.progress import Listener, Progress
-from skimreel.text import printable
+from skimreel.text import count, printable
 from skimreel.times import clock
 from skimreel.workers import local_workers
 
@@ -43,7 +43,7 @@ def stills(moments: Sequence[Moment], side: int, listener: Listener) -> list[Pic
 
 def heading(moments: Sequence[Moment], footage: Sequence[Footage]) -> str:
     total = sum(each.seconds for each in footage)
-    counted = f"{len(moments)} moment{'s' * (len(moments) != 1)}, {clock(sum(each.seconds for each in moments))}"
+    counted = f"{count(len(moments), 'moment')}, {clock(sum(each.seconds for each in moments))}"
     return counted + f" of {clock(total)}" * bool(total)
 
 

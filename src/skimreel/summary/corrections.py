@@ -12,10 +12,8 @@ from skimreel.files import PathLike, resolve
 from skimreel.moments import Moment
 from skimreel.store.timeline import Timeline
 from skimreel.summary.budget import BLINK
+from skimreel.summary.spans import MARGIN
 from skimreel.times import parse_time
-
-SLACK = 0.002  # for times rounded to the millisecond
-
 
 Stretch = Moment | tuple[PathLike, float | str, float | str]  # a video, a start and an end
 
@@ -60,7 +58,7 @@ def shots_in(timeline: Timeline, moments: Iterable[Moment]) -> Flags:
     flags = np.zeros(len(timeline.shots), bool)
     for moment in moments:
         own = timeline.shots_of(timeline.numbers[moment.video])
-        first, following = np.searchsorted(timeline.at[own], [moment.start - SLACK, moment.end - SLACK])
+        first, following = np.searchsorted(timeline.at[own], [moment.start - MARGIN, moment.end - MARGIN])
         if first == following:
             first = max(0, np.searchsorted(timeline.start[own], (moment.start + moment.end) / 2, "right") - 1)
         flags[own][first : max(following, first + 1)] = True

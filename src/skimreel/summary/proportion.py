@@ -23,7 +23,7 @@ class Proportion:
         self._taken.append(shot)
 
     def best_first(self, shots: Indexes, chances: Floats) -> Iterator[int]:
-        """Those shots, the best first, until only repeats are left. It may be called again with other chances."""
+        """Those shots, the best first, until only repeats are left."""
         shares = np.zeros(len(self._likeness), np.float32)
         shares[shots] = chances / chances.sum()
         wanted = np.full(len(shares), -np.inf)

@@ -16,11 +16,11 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.library import Library
 from skimreel.moments import LONGEST_VIDEO, Moment, Reason
 from skimreel.results import Entry, Matches
+from skimreel.scope import PRESENT
 from skimreel.text import printable
 from skimreel.web.jobs import Jobs
 
 REMEMBERED = 8  # results, for their curves and reels
-PRESENT = "indexed", "partial"
 
 Id = Annotated[int, Field(ge=1, lt=1 << 62)]
 Seconds = Annotated[float, Field(ge=0, lt=LONGEST_VIDEO)]
