@@ -75,6 +75,49 @@ def write(path, picture, seconds, rate=10, gop=20, sound=None, times=None, prepa
     return path
 
 
+def minutes(path, *names):
+    """A photo for each minute, and so for each unit."""
+    return write(path, lambda time: photo(names[int(time // 60)]), 60 * len(names), rate=1, gop=2)
+
+
+def tagged(**tags):
+    return lambda container, _: container.metadata.update(tags)
+
+
+def with_tracks(path, video, *sounds, rate=16_000, subtitles=()):
+    """A copy with those arrays, of channels × samples, as its sound, and those cues as a subtitle stream."""
+    with av.open(str(video)) as source, av.open(str(path), "w") as container:
+        pictures = container.add_stream_from_template(source.streams.video[0])
+        layouts = [{1: "mono", 2: "stereo", 6: "5.1"}[len(each)] for each in sounds]
+        tracks = [container.add_stream("aac", rate, layout=layout) for layout in layouts]
+        cues = []
+        if subtitles:
+            text = av.open(str(srt(Path(path).with_name(".cues.srt"), *subtitles)))
+            stream, cues = container.add_stream_from_template(text.streams[0]), list(text.demux())[:-1]
+            for cue in cues:
+                cue.stream = stream
+        packets = [packet for packet in source.demux(video=0) if packet.size]
+        for packet in packets:
+            packet.stream = pictures
+        for track, samples, layout in zip(tracks, sounds, layouts, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples, np.float32), "fltp", layout)
+            frame.sample_rate, frame.pts, frame.time_base = rate, 0, Fraction(1, rate)
+            packets += [*track.encode(frame), *track.encode(None)]
+        container.mux(sorted(packets + cues, key=lambda packet: (packet.dts or 0) * packet.time_base))
+    return Path(path)
+
+
+def srt(path, *cues):
+    """Each cue is a start, an end and a text."""
+
+    def stamp(seconds):
+        return f"00:{int(seconds // 60):02}:{seconds % 60:06.3f}".replace(".", ",")
+
+    blocks = (f"{n}\n{stamp(start)} --> {stamp(end)}\n{text}\n" for n, (start, end, text) in enumerate(cues, 1))
+    Path(path).write_text("\n".join(blocks), "utf-8")
+    return Path(path)
+
+
 def frames_of(path):
     with av.open(f"file:{path}") as container:
         return [(frame.time, frame.to_ndarray(format="rgb24")) for frame in container.decode(video=0)]

@@ -5,7 +5,7 @@ import clips
 import pytest
 from hypothesis import settings
 
-from skimreel import Library
+from skimreel import Library, isolation
 from skimreel.indexing import views
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("SKIMREEL_LIBRARY", str(tmp_path / "library"))
+    monkeypatch.setenv("SKIMREEL_WHISPER", "base")
     monkeypatch.chdir(tmp_path)
 
 
@@ -44,7 +45,14 @@ def show(_show, tmp_path):
 
 
 @pytest.fixture
-def embedded(monkeypatch):
+def in_process(monkeypatch):
+    """Work runs in this process, where a test can watch it."""
+    monkeypatch.setattr(isolation, "isolated", lambda _, function, *given, **named: function(*given, **named))
+    monkeypatch.setattr(isolation, "start_early", lambda _: None)
+
+
+@pytest.fixture
+def embedded(monkeypatch, in_process):
     """The pictures that the real model has been given."""
     pictures, embed = [], views.embed_picture
     monkeypatch.setattr(views, "embed_picture", lambda picture: (pictures.append(picture), embed(picture))[1])

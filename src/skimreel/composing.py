@@ -1,26 +1,31 @@
 """What `Library` does to hand moments over: rank them, find their cuts, and make a `Summary` of them."""
 
+import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from skimreel import scope
+from skimreel import isolation, scope
 from skimreel.arrays import Flags
 from skimreel.errors import FileError
 from skimreel.export.saved import read_saved
 from skimreel.files import fingerprint
-from skimreel.moments import Footage, Moment
+from skimreel.moments import Footage, Line, Moment
 from skimreel.progress import Listener, Progress
 from skimreel.results import Matches, Summary
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
+from skimreel.store.speech import Script
 from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import Relevance, curve
 from skimreel.summary.search import rank
-from skimreel.summary.spans import Framer, Window, as_moment
+from skimreel.summary.spans import Framer, Window, as_moment, rough_edges
+
+log = logging.getLogger(__name__)
 
 
 def originals(known: dict[Path, Video]) -> set[Path]:
@@ -32,7 +37,11 @@ def cuts_in(window: Window, _: Stamp | None) -> list[float]:
     """Remembered while the file stays the same, since a corrected summary keeps most of its moments."""
     from skimreel.media.cuts import find_cuts
 
-    return find_cuts(*window)
+    try:
+        return isolation.isolated(window[0], find_cuts, *window)
+    except FileError as error:
+        log.warning("%s; a moment's edges there are estimates", error)
+        return []
 
 
 @dataclass(frozen=True)
@@ -58,19 +67,27 @@ class Composer:
             moments = [as_moment(timeline, span.pick, span.start, span.end) for span in spans]
             return self.summary(timeline, moments, [] if wish.matches.any() else [wish.query], errors, queries)
 
-        moments = (as_moment(timeline, pick, timeline.start[pick.first], timeline.end[pick.last]) for pick in picks)
+        moments = (as_moment(timeline, pick, *rough_edges(timeline, pick)) for pick in picks)
         return Matches(moments, total, errors, summarize, lambda video, points: curve(timeline, wish, video, points))
 
     def find_cuts(self, windows: list[Window]) -> list[list[float]]:
-        from skimreel.workers import local_workers
+        from skimreel.workers import worker_count
 
         stamps = [scope.stamp_of(path) for path, _, _ in windows]
         found, done, total = [], 0.0, sum(end - start for _, start, end in windows)
-        with local_workers() as workers:
+        workers = ThreadPoolExecutor(worker_count())
+        try:
             for (_, start, end), cuts in zip(windows, workers.map(cuts_in, windows, stamps), strict=True):
                 found.append(cuts)
                 self.listener(Progress("Finding cuts", done := done + end - start, total))
+        finally:
+            workers.shutdown(wait=False, cancel_futures=True)
         return found
+
+    def transcript(self, path: Path) -> list[Line]:
+        """What the library knows to be said in that video."""
+        videos = list(self.catalogue.videos(path).values())
+        return Script(self.catalogue.folder, videos).of_video(0) if videos else []
 
     def summary(
         self,
@@ -84,7 +101,9 @@ class Composer:
         prints = {path: fingerprint(path).hex() for path in {moment.video for moment in (*moments, *dropped)}}
         footage = [Footage(video.path, round(video.seconds, 3), prints.get(video.path)) for video in timeline.videos]
         protected = {*originals(self.catalogue.videos()), *(error.path for error in errors)}
-        return Summary(moments, footage, unmatched, errors, protected, self.listener, list(queries), list(dropped))
+        return Summary(
+            moments, footage, unmatched, errors, protected, self.listener, list(queries), list(dropped), self.transcript
+        )
 
     def load(self, path: Path) -> Summary:
         saved = read_saved(path)
@@ -102,4 +121,6 @@ class Composer:
         )
         footage = [replace(each, video=now.get(each.video, each.video)) for each in saved.footage]
         protected, queries = originals(known), saved.queries or []
-        return Summary(moments, footage, saved.unmatched, [], protected, self.listener, queries, dropped)
+        return Summary(
+            moments, footage, saved.unmatched, [], protected, self.listener, queries, dropped, self.transcript
+        )

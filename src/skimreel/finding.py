@@ -12,6 +12,7 @@ import numpy as np
 
 from skimreel.discovery import Discovery, look_up
 from skimreel.errors import FileError
+from skimreel.indexing.crew import Crew, hired
 from skimreel.media.photo import Photo, PictureLike, read_photo
 from skimreel.media.picture import Picture
 from skimreel.moments import Moment
@@ -66,7 +67,7 @@ class Finder:
         self._last: tuple[object, Keyframes] | None = None
 
     def index(
-        self, videos: Sequence[Video], method: Method, executor: Executor | None = None
+        self, videos: Sequence[Video], method: Method, workers: Executor | Crew | None = None
     ) -> tuple[list[Path], list[FileError]]:
         """The files that needed work, and the errors of those among them that failed."""
         self._segments.tidy()
@@ -74,8 +75,8 @@ class Finder:
             return [], []
         from skimreel.indexing.objects import add_objects
 
-        with local_workers(executor) as workers:
-            errors = add_objects(self._segments, wanting, method, workers, self._listener)
+        with hired(workers) as crew:
+            errors = add_objects(self._segments, wanting, method, crew, self._listener)
         return [video.path for video, _ in wanting], errors
 
     def by_id(self, wanted: ObjectId) -> Wanted:
@@ -137,6 +138,8 @@ def tracked(things: Sequence[TrackedObject], videos: Sequence[Video]) -> Sightin
 def seen_moments(seen: Sightings, videos: Sequence[Video], name: str) -> list[Moment]:
     rows = np.column_stack([seen.start, seen.end, seen.at, seen.score]).round(3).tolist()
     return [
-        Moment(videos[video].path, start, end, at, score, "match", box_in(videos[video], box), name)
-        for video, (start, end, at, score), box in zip(seen.video, rows, seen.box.tolist(), strict=True)
+        video.timed(Moment(video.path, start, end, at, score, "match", box_in(video, box), name, None, "seen"))
+        for video, (start, end, at, score), box in zip(
+            (videos[n] for n in seen.video), rows, seen.box.tolist(), strict=True
+        )
     ]

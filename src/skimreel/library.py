@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
@@ -14,23 +15,27 @@ import numpy as np
 from platformdirs import user_data_path
 
 from skimreel import scope
+from skimreel.clocks import Period, When
 from skimreel.composing import Composer, originals
 from skimreel.errors import FileError, SkimreelError
+from skimreel.export.subtitles import check_not_sidecar
 from skimreel.export.target import SUFFIXES, check_target
 from skimreel.files import PathLike, Paths, as_paths, resolve
+from skimreel.moments import Line
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
 from skimreel.progress import Listener, ignore
 from skimreel.results import Entry, Matches, Report, Summary
-from skimreel.shelf import Shelf
+from skimreel.shelf import Shelf, ear_for, on_cluster
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.corrections import Corrections, load_corrections, save_corrections
 from skimreel.store.segments import Segments
 from skimreel.summarizing import Request
 from skimreel.summary import notices
 from skimreel.summary.corrections import Stretch, as_moments, clear_of, merged, shots_in
+from skimreel.summary.period import shots_within
 from skimreel.summary.relevance import judge
-from skimreel.summary.sightings import seen_relevance, with_sightings
+from skimreel.summary.sightings import seen_relevance, sighted_within, with_sightings
 from skimreel.times import parse_length
 
 if TYPE_CHECKING:
@@ -62,15 +67,19 @@ class Library:
         self,
         paths: Paths,
         objects: bool = False,
+        speech: bool = False,
         *,
+        language: str | None = None,
         executor: Executor | None = None,
+        cluster: str | None = None,
         preset: Preset = "default",
     ) -> Report:
-        """Index files and folders, with `objects` for `find` as well. A bad file is reported, and the rest go on."""
-        method = as_method(preset)
-        report, videos = self._shelf.index(as_paths(paths), executor)
-        if objects:
-            report.add(*self._finder.index(videos, method, executor))
+        """Index files and folders, and perhaps their objects and speech. A bad file is reported; the rest go on."""
+        method, ear = as_method(preset), ear_for(speech, language)
+        with on_cluster(cluster, executor) as workers:
+            report, videos = self._shelf.index(as_paths(paths), workers, ear)
+            if objects:
+                report.add(*self._finder.index(videos, method, workers))
         return report
 
     def search(
@@ -81,12 +90,17 @@ class Library:
         weak: bool = False,
         *,
         exclude: Texts = None,
+        speech: bool = False,
+        language: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
     ) -> Matches:
         """The moments that match the text, best first; without `paths`, in the whole library."""
-        queries, unwanted = as_texts([text]), as_texts(exclude)
+        queries, unwanted, period = as_texts([text]), as_texts(exclude), Period.of(since, until)
         check_limit(limit)
-        timeline, errors = self._shelf.timeline(paths)
-        [relevance], allowed = judge(timeline, queries, unwanted)
+        timeline, errors = self._shelf.timeline(paths, ear_for(speech, language))
+        [relevance], allowed = judge(timeline, queries, unwanted, shots_within(timeline, period))
+        notices.unheard(timeline)
         notices.ruled_out([relevance])
         return self._composer.matches(timeline, relevance, errors, limit, weak, allowed, queries)
 
@@ -99,13 +113,15 @@ class Library:
         *,
         object: ObjectId | None = None,
         track: bool = True,
+        since: When | None = None,
+        until: When | None = None,
         preset: Preset = "default",
     ) -> Matches:
         """The moments that show the very object in the picture, in a box of it, or of that id, best first."""
         from skimreel.finding import look_alikes, seen_moments
 
         check_limit(limit)
-        method = as_method(preset)
+        method, period = as_method(preset), Period.of(since, until)
         if object is not None and image is None and box is None:
             wanted = self._finder.by_id(object)
         elif object is None and image is not None:
@@ -114,15 +130,18 @@ class Library:
             raise SkimreelError("Say what to find: either a picture, perhaps with a box, or an object.")
         timeline, errors = self._shelf.timeline(paths)
         seen, failures = self._finder.sight(timeline.videos, wanted, method)
-        errors = errors + failures
+        errors, within = errors + failures, shots_within(timeline, period)
         if seen is None:
             log.warning("These moments only look alike, and are marked weak. A box with print or pattern does better.")
-            return self._composer.matches(timeline, look_alikes(timeline, wanted), errors, limit or LOOK_ALIKES, True)
+            alike = look_alikes(timeline, wanted)
+            return self._composer.matches(timeline, alike, errors, limit or LOOK_ALIKES, True, within)
+        if period:
+            seen = sighted_within(timeline, seen, within)
         ranked = seen.appearances().best_first()
 
         def summarize() -> Summary:
             split, [fits] = with_sightings(timeline, [seen.during(ranked[:limit])])
-            relevance = seen_relevance(split, wanted.name, fits, np.ones(len(split.shots), bool))
+            relevance = seen_relevance(split, wanted.name, fits, *[np.ones(len(split.shots), bool)] * 2)
             return self._composer.matches(split, relevance, errors).as_summary()
 
         return Matches(seen_moments(ranked[:limit], timeline.videos, wanted.name), len(ranked), errors, summarize)
@@ -163,10 +182,19 @@ class Library:
         keep: Iterable[Stretch] | None = None,
         drop: Iterable[Stretch] | None = None,
         refine: bool = True,
+        speech: bool = False,
+        language: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
     ) -> Summary:
         """What matches each query, picture and object, then the other important shots. Only `refine` decodes video."""
         queries, unwanted, asked = as_texts(query), as_texts(exclude), parse_length(length)
-        kept, dropped = as_moments(keep), as_moments(drop)
+        kept, dropped, period, ear = (
+            as_moments(keep),
+            as_moments(drop),
+            Period.of(since, until),
+            ear_for(speech, language),
+        )
         scorer = self._scorer(model, features, queries)
         ids = object if isinstance(object, Sequence) and not isinstance(object, str) else [object]
         sought = list(
@@ -178,24 +206,26 @@ class Library:
             sought = as_wanted(like) + sought
         if only_matches and not queries and not sought:
             raise SkimreelError("A summary of only matches needs a query.")
-        timeline, errors = self._shelf.timeline(paths)
+        timeline, errors = self._shelf.timeline(paths, ear)
         sighted = [self._finder.sight(timeline.videos, each, Method()) for each in sought]
         errors = errors + (sighted[-1][1] if sighted else [])
         timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])
-        wishes, allowed = judge(timeline, queries, unwanted)
+        wishes, allowed = judge(timeline, queries, unwanted, within := shots_within(timeline, period))
         for wanted, (seen, _), own in zip(sought, sighted, fits, strict=True):
             from skimreel.finding import look_alikes
 
             plain = seen is None
             wishes.append(
-                look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed)
+                look_alikes(timeline, wanted) if plain else seen_relevance(timeline, wanted.name, own, allowed, within)
             )
         unmatched = [wish.query for wish in wishes if not wish.matches.any()]
         kept, dropped = merged(self._shelf.placed(timeline, kept)), self._shelf.placed(timeline, dropped)
         opinion = scorer.opinion(timeline) if scorer else None
-        request = Request(timeline, wishes, allowed, asked, only_matches, opinion, kept, dropped)
+        request = Request(timeline, wishes, allowed, asked, only_matches, opinion, kept, dropped, within)
         moments = request.moments(self._composer.find_cuts if refine else None)
         summary = self._composer.summary(timeline, moments, unmatched, errors, queries, dropped)
+        if queries:
+            notices.unheard(timeline)
         notices.ruled_out(wishes)
         notices.wishes_missed(wishes, moments, shots_in(timeline, [each for each in moments if each not in kept]))
         if not only_matches:
@@ -274,30 +304,22 @@ class Library:
         self, outputs: Sequence[Path], paths: Paths = (), force: bool = False, suffixes: Sequence[str] = SUFFIXES
     ) -> None:
         """Raise now if a summary of `paths` could not be saved under those names."""
-        known = self._catalogue.videos()
-        sources = (
-            {*originals(known), *scope.expand(as_paths(paths), known)[0]} if any(map(os.path.lexists, outputs)) else ()
-        )
+        sources, targets = set[Path](), list(map(resolve, outputs))
+        if any(os.path.lexists(each) or each.suffix.lower() == ".srt" for each in outputs):
+            sources = {*originals(self._catalogue.videos()), *scope.originals_in(as_paths(paths), targets)}
         for number, output in enumerate(outputs):
             check_target(output, sources, force, suffixes)
-            if resolve(output) in map(resolve, outputs[:number]):
+            check_not_sidecar(targets[number], sources, as_paths(paths)[0] if suffixes == [".srt"] else None)
+            if targets[number] in targets[:number]:
                 raise FileError(output, "is named twice as an output")
 
     def videos(self, id: int | None = None) -> list[Entry]:
         """Every file that the library knows, or those of one id."""
-        indexed = self._catalogue.indexed_seconds(id)
-        return [
-            Entry(
-                video.id,
-                path,
-                round(video.seconds, 3),
-                round(indexed.get(video.id, 0), 3),
-                video.width,
-                video.height,
-                scope.state_of(video),
-            )
-            for path, video in self._catalogue.videos(id).items()
-        ]
+        return scope.entries(self._catalogue, id)
+
+    def transcript(self, video: PathLike) -> list[Line]:
+        """What is said in a video, sentence by sentence, from its transcript or else its subtitles."""
+        return self._composer.transcript(self._shelf.timeline(self._shelf.video(video).path)[0].videos[0].path)
 
     def forget(self, paths: Paths) -> list[Path]:
         """Erase what is kept of those files, and of all files under those folders. The files themselves stay."""
@@ -308,6 +330,8 @@ class Library:
             forgotten += under
         self._catalogue.forget(forgotten)
         Segments(self.folder).tidy()
+        for preview in self.folder.glob("previews/*/*"):  # the page makes them again
+            shutil.rmtree(preview, ignore_errors=True) if preview.is_dir() else preview.unlink(missing_ok=True)
         vars(self).pop("_finder", None)  # which keeps erased files open
         return list(dict.fromkeys(forgotten))
 

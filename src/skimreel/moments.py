@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 LONGEST_VIDEO = 1e7  # seconds
 
 Reason = Literal["match", "context", "weak"]
+Matched = Literal["seen", "said", "both"]
+TimeSource = Literal["metadata", "file name"]
 Box = tuple[int, int, int, int]  # x, y, width and height in pixels of the picture as displayed
 
 
@@ -25,6 +28,9 @@ class Moment:
     box: Box | None = None  # where the subject is at `at`
     query: str | None = None  # the wish that it answers
     quote: str | None = None  # words spoken
+    matched: Matched | None = None  # whether the picture or the speech has what was asked for
+    recorded: datetime | None = None  # the date and time of day at `start`
+    recorded_from: TimeSource | None = None
 
     @property
     def seconds(self) -> float:
@@ -36,9 +42,17 @@ class Moment:
 
     def during(self, start: float, end: float) -> Self:
         """With other edges. If they leave its best frame out, the middle one stands in."""
-        if start <= self.at <= end:
-            return replace(self, start=start, end=end)
-        return replace(self, start=start, end=end, at=round((start + end) / 2, 3), box=None)
+        recorded = self.recorded and self.recorded + timedelta(milliseconds=round((start - self.start) * 1000))
+        moved = replace(self, start=start, end=end, recorded=recorded)
+        return moved if start <= self.at <= end else replace(moved, at=round((start + end) / 2, 3), box=None)
+
+
+class Line(NamedTuple):
+    """Something said."""
+
+    start: float
+    end: float
+    text: str
 
 
 @dataclass(frozen=True)

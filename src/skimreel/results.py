@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.export.padding import padded
 from skimreel.export.reel import DEFAULT_RESOLUTION, write_reel
 from skimreel.export.saved import Saved, as_json
+from skimreel.export.subtitles import Transcripts, as_subtitles, check_not_sidecar
 from skimreel.export.table import as_csv
 from skimreel.export.target import as_file_error, as_target, check_folder, check_target, writing
 from skimreel.files import PathLike, resolve
-from skimreel.moments import Footage, Moment
+from skimreel.moments import Footage, Moment, TimeSource
 from skimreel.progress import Listener, Progress, ignore
 from skimreel.timecodes import parse_rate
 from skimreel.times import clock
@@ -49,7 +51,11 @@ class Entry:
     indexed_seconds: float
     width: int
     height: int
-    state: str  # indexed, partial, changed or missing
+    state: str  # indexed, partial, changed, missing or offline
+    recorded: datetime | None  # when it begins
+    recorded_from: TimeSource | None
+    recording: Path  # its first chapter, or itself
+    speech: str | None  # transcribed, or subtitles
 
 
 @dataclass
@@ -62,6 +68,7 @@ class Summary:
     listener: Listener = field(default=ignore, repr=False, compare=False)
     queries: list[str] = field(default_factory=list)  # the wishes in words
     dropped: list[Moment] = field(default_factory=list)  # what the user took out
+    transcripts: Transcripts | None = field(default=None, repr=False, compare=False)
 
     @property
     def seconds(self) -> float:
@@ -81,6 +88,9 @@ class Summary:
     ) -> Path:
         """The suffix picks the format. `force` replaces a file, but never a source video."""
         target, rate = as_target(path), None if fps is None else parse_rate(fps)
+        whole = {Footage(each.video, each.end) for each in self.moments if not each.start and len(self.moments) == 1}
+        own = next((each.video for each in self.footage if replace(each, fingerprint=None) in whole), None)
+        check_not_sidecar(resolve(target), self._sources(), own)
         with writing(target, self._sources(), force) as scratch:
             replace(self, moments=padded(self.moments, pad))._write(target, scratch, resolution, rate)
         return target
@@ -128,6 +138,8 @@ class Summary:
             text = as_json(self.as_object())
         elif suffix == ".csv":
             text = as_csv(moments)
+        elif suffix == ".srt":
+            text = as_subtitles(moments, self.transcripts)
         elif suffix == ".html":
             from skimreel.export.storyboard import as_storyboard
 

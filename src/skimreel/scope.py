@@ -1,17 +1,29 @@
-"""Which files a call is about, and which of them need indexing."""
+"""Which files a call is about, in what order, and which of them need indexing."""
 
 import logging
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from skimreel import isolation
+from skimreel.clocks import Began, began
 from skimreel.errors import FileError
 from skimreel.files import fingerprint, natural, videos_in
 from skimreel.moments import Footage
+from skimreel.recordings import chapter_of, proxies_among
+from skimreel.results import Entry
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
+from skimreel.text import some
 
 PRESENT = "indexed", "partial"  # the states in which a file is the very one that was indexed
+LEFT_OUT = {
+    "offline": "offline, as on a drive that is unplugged: %s. The index is kept.",
+    "missing": "missing: %s. If moved, index the new place.",
+    "changed": "changed after indexing: %s.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -25,48 +37,100 @@ def stamp_of(path: Path) -> Stamp | None:
 
 def state_of(video: Video) -> str:
     if (stamp := stamp_of(video.path)) is None:
-        return "missing"
+        return "offline" if is_offline(video) else "missing"
     if not stamp.untouched_since(video.stamp):
         return "changed"
     return "indexed" if video.complete else "partial"
 
 
-def expand(paths: Iterable[Path], known: dict[Path, Video]) -> tuple[list[Path], list[FileError]]:
-    """The files that those files and folders mean, each once."""
-    files: list[Path] = []
+def is_offline(video: Video) -> bool:
+    """An unplugged drive takes its folders along, or leaves the empty one that it was mounted on."""
+    with suppress(OSError), os.scandir(video.path.parent) as entries:
+        return next(entries, None) is None
+    return True
+
+
+def expand(paths: Iterable[Path]) -> tuple[dict[Path, int], list[FileError]]:
+    """The files that those files and folders mean, each with the number of the first path that does."""
+    files: dict[Path, int] = {}
     errors: list[FileError] = []
-    for path in paths:
-        if stamp_of(path) is None or not path.is_dir():
-            files.append(path)
-            continue
-        before = len(files) + len(errors)
-        for found in videos_in(path):
-            if isinstance(found, FileError):
-                errors.append(found)
-            elif not is_reel(found, known):
-                files.append(found)
-        if len(files) + len(errors) == before:
-            errors.append(FileError(path, "there are no video files in this folder"))
-    return list(dict.fromkeys(files)), errors
+    for number, path in enumerate(paths):
+        found = list(videos_in(path)) if os.path.isdir(path) else [path]  # noqa: PTH112 (Path's own may raise)
+        for each in found or [no_videos(path)]:
+            errors.append(each) if isinstance(each, FileError) else files.setdefault(each, number)
+    return files, errors
 
 
-def is_reel(path: Path, known: dict[Path, Video]) -> bool:
-    """A reel saved beside its sources must not turn up in their next summary."""
-    if path in known and state_of(known[path]) != "changed":
-        return known[path].reel
-    from skimreel.media.source import Source
+def originals_in(paths: list[Path], outputs: Collection[Path]) -> list[Path]:
+    """The videos at those paths, but for the outputs that are earlier reels in their folders."""
+    from skimreel.media.header import read_header
 
-    with suppress(FileError), Source(path) as source:
-        return source.is_reel
-    return False
+    def is_reel(path: Path) -> bool:
+        with suppress(FileError):
+            return path not in paths and isolation.isolated(path, read_header, path).reel
+        return False
+
+    return [path for path in expand(paths)[0] if path not in outputs or not is_reel(path)]
+
+
+def no_videos(folder: Path) -> FileError:
+    return FileError(folder, "there are no video files in this folder")
+
+
+def arranged(
+    videos: Iterable[Video], known: Mapping[Path, Video], given: Mapping[Path, int] | None = None
+) -> list[Video]:
+    """With their times of day, and in the order `given`, then of recording, then of name. Chapters stay together."""
+    chosen = {video.path: (video, chapter_of(video.path)) for video in videos}
+    chapters: dict[object, dict[int, Video]] = {chapter[0]: {} for _, chapter in chosen.values() if chapter}
+    for path, video in known.items() if chapters else ():
+        if (chapter := chapter_of(path)) and chapter[0] in chapters:
+            chapters[chapter[0]][chapter[1]] = video
+
+    def start(video: Video, siblings: Mapping[int, Video], number: int) -> Began | None:
+        """Some cameras give every chapter the time of the first."""
+        if (before := siblings.get(number - 1)) and (earlier := start(before, siblings, number - 1)):
+            return earlier.after(before.seconds)
+        return began(video.recorded, video.path.name, video.seconds)
+
+    places: dict[object, tuple[int, float, list[int | str]]] = {}
+    rows = []
+    for path, (video, chapter) in chosen.items():
+        recording, number = chapter or (path, 0)
+        time = start(video, chapters.get(recording, {}), number)
+        name = natural(os.path.join(*chapter[0][::2]) if chapter else str(path))  # noqa: PTH118
+        place = (given or {}).get(path, 0), time.time.timestamp() if time else float("inf"), name
+        places[recording] = min(place, places.get(recording, place))
+        rows.append((recording, number, replace(video, began=time) if time else video))
+    return [video for *_, video in sorted(rows, key=lambda row: (places[row[0]], row[1]))]
+
+
+def entries(catalogue: Catalogue, id: int | None) -> list[Entry]:
+    known, indexed, firsts = catalogue.videos(id), catalogue.indexed_seconds(id), dict[object, Path]()
+    return [
+        Entry(
+            video.id,
+            video.path,
+            round(video.seconds, 3),
+            round(indexed.get(video.id, 0), 3),
+            video.width,
+            video.height,
+            state_of(video),
+            video.began.time if video.began else None,
+            video.began.source if video.began else None,
+            firsts.setdefault((chapter_of(video.path) or [video.path])[0], video.path),
+            "transcribed" if video.heard and video.sound else "subtitles" if video.worded else None,
+        )
+        for video in arranged(known.values(), known)
+    ]
 
 
 def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:
     catalogue.follow_moves({path: stamp for path in files if (stamp := stamp_of(path))}, fingerprint)
 
 
-def whole_library(catalogue: Catalogue) -> tuple[list[Video], list[Path]]:
-    """The library's videos that can be searched, and the files among them that have changed."""
+def whole_library(catalogue: Catalogue) -> list[Video]:
+    """The videos whose files are there, though they may have changed."""
     known = catalogue.videos()
     states = {path: state_of(video) for path, video in known.items()}
     if folders := {path.parent for path, state in states.items() if state in ("missing", "changed")}:
@@ -76,31 +140,32 @@ def whole_library(catalogue: Catalogue) -> tuple[list[Video], list[Path]]:
                 follow_moves(catalogue, [path for path in folder.iterdir() if states.get(path) != "indexed"])
         known = catalogue.videos()
         states = {path: state_of(video) for path, video in known.items()}
-    present = [known[path] for path, state in states.items() if state != "missing"]
-    here = {video.id for video in present}
-    if missing := [path for path, video in known.items() if video.id not in here]:
-        log.warning("Not searched, since missing or unplugged: %s. If moved, index the new place.", some(missing))
     if partial := [path for path, state in states.items() if state == "partial"]:
         log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
-    return present, [path for path, state in states.items() if state == "changed"]
+    return usable(known, states, (*PRESENT, "changed"), ())
 
 
 def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:
     """The videos at or under those paths, or else all, that can be searched with no more indexing."""
-    named = set(paths or ())
-    videos = [
-        video
-        for path, video in catalogue.videos().items()
+    named, known = set(paths or ()), catalogue.videos()
+    states = {
+        path: state_of(video)
+        for path, video in known.items()
         if path in named or (not video.reel and (paths is None or not named.isdisjoint(path.parents)))
-    ]
-    videos.sort(key=lambda video: natural(str(video.path)))
-    states = {video.path: state_of(video) for video in videos}
-    usable = [video for video in videos if states[video.path] in PRESENT]
-    here = {video.id for video in usable}
-    for state, cause in (("missing", "missing or unplugged"), ("changed", "changed after indexing")):
-        if left := [video.path for video in videos if states[video.path] == state and video.id not in here]:
-            log.warning("Not searched, since %s: %s.", cause, some(left))
-    return usable
+    }
+    return arranged(usable(known, states, PRESENT, named), known)
+
+
+def usable(
+    known: Mapping[Path, Video], states: Mapping[Path, str], wanted: Collection[str], named: Collection[Path]
+) -> list[Video]:
+    """Those in a wanted state, but for proxies of others. The rest are named, unless a copy is at hand."""
+    present = [path for path, state in states.items() if state in wanted]
+    here, proxies = {known[path].id for path in present}, proxies_among(present)
+    for cause, words in LEFT_OUT.items():
+        if left := [path for path, state in states.items() if state == cause and known[path].id not in here]:
+            log.warning("Not searched, since " + words, some(left))
+    return [known[path] for path in present if path not in proxies or path in named]
 
 
 def whereabouts(footage: Footage, known: dict[Path, Video]) -> Path:
@@ -115,7 +180,3 @@ def whereabouts(footage: Footage, known: dict[Path, Video]) -> Path:
         raise FileError(footage.video, "no such file; if it has moved, index its new place and try again")
     advice = 'summarize it again, or delete its "fingerprint" from the summary to use it as it is'
     raise FileError(footage.video, f"has changed since the summary was saved; {advice}")
-
-
-def some(paths: list[Path]) -> str:
-    return str(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")

@@ -1,23 +1,56 @@
 """The footage that a call is about, indexed first where it needs to be."""
 
+from __future__ import annotations
+
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from skimreel import scope
+from skimreel import scope, sidecars
 from skimreel.errors import FileError, SkimreelError
+from skimreel.extras import needing
 from skimreel.files import PathLike, Paths, as_paths, resolve
 from skimreel.moments import Moment
 from skimreel.progress import Listener
+from skimreel.recordings import proxies_among
 from skimreel.results import Report
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.timeline import Timeline, load_timeline
 from skimreel.summary.corrections import checked
 
+if TYPE_CHECKING:
+    from skimreel.encoders.whisper import Ear
+    from skimreel.indexing.crew import Crew
+
 log = logging.getLogger(__name__)
+
+
+def ear_for(speech: bool, language: str | None) -> Ear | None:
+    """How to transcribe, if at all. Asked before any long work."""
+    if not speech:
+        if language is not None:
+            raise SkimreelError("A language goes with --speech.")
+        return None
+    with needing("speech", "Transcribing"):
+        from skimreel.encoders.whisper import Ear
+
+        return Ear.of(language)
+
+
+def on_cluster(address: str | None, executor: Executor | None) -> AbstractContextManager[Executor | Crew | None]:
+    if address is None:
+        return nullcontext(executor)
+    if executor:
+        raise SkimreelError("Give a cluster or an executor, not both.")
+    with needing("cluster", "Indexing on a cluster"):
+        from skimreel.indexing.cluster import connected
+
+    return connected(address)
 
 
 class Shelf:
@@ -27,42 +60,42 @@ class Shelf:
         self.folder, self.catalogue, self._listener = catalogue.folder, catalogue, listener
         self._last: Timeline | None = None
 
-    def index(self, paths: list[Path], executor: Executor | None = None) -> tuple[Report, list[Video]]:
-        known = self.catalogue.videos()
-        files, errors = scope.expand(paths, known)
-        report = Report(skipped=files, errors=errors)
-
-        def stale() -> list[Path]:
-            return [path for path in files if path not in known or scope.state_of(known[path]) != "indexed"]
-
-        if wanting := stale():
-            scope.follow_moves(self.catalogue, wanting)
-            known = self.catalogue.videos()
-        if wanting and (wanting := stale()):
-            from skimreel.indexing.run import Indexer
-            from skimreel.workers import local_workers
-
-            with local_workers(executor) as workers:
-                jobs = Indexer(self.catalogue, workers, self._listener).run(wanting)
-            report.add([job.path for job in jobs if job.worked], [job.error for job in jobs if job.error])
-            known = self.catalogue.videos()
+    def index(
+        self, paths: list[Path], workers: Executor | Crew | None = None, ear: Ear | None = None
+    ) -> tuple[Report, list[Video]]:
+        given, errors = scope.expand(paths)
+        report, named = Report(errors=errors), set(paths)
+        proxies = {path: originals for path, originals in proxies_among(given).items() if path not in named}
+        known = self._update([path for path in given if path not in proxies], named, workers, report)
         failed = set(report.failed)
-        return report, [known[path] for path in files if path not in failed and path in known]
+        if spares := [path for path, originals in proxies.items() if failed.issuperset(originals)]:
+            known = self._update(spares, named, workers, report)
+        if not report.indexed and not report.skipped and not report.errors:
+            report.errors += map(scope.no_videos, paths)
+        done = {*report.indexed, *report.skipped}
+        return report, self._completed([path for path in given if path in done], known, given, workers, ear, report)
 
-    def timeline(self, paths: Paths | None) -> tuple[Timeline, list[FileError]]:
+    def timeline(self, paths: Paths | None, ear: Ear | None = None) -> tuple[Timeline, list[FileError]]:
         if not self.indexing:
             report, videos = Report(), scope.ready(self.catalogue, None if paths is None else as_paths(paths))
         elif paths is None:
-            videos, changed = scope.whole_library(self.catalogue)
-            report = Report()
-            if changed:
-                report = self.index(changed)[0]
-                known, failed = self.catalogue.videos(), set(report.failed)
-                videos = [known[each.path] for each in videos if each.path in known and each.path not in failed]
+            report, present = Report(), scope.whole_library(self.catalogue)
+            # One that was stopped partway stays so: this call didn't name it.
+            due = [
+                each.path
+                for each in present
+                if scope.state_of(each) == "changed" or (each.complete and each.sound is None)
+            ]
+            known = self._update(due, set(due), None, report)
+            failed = set(report.failed)
+            videos = self._completed(
+                [each.path for each in present if each.path not in failed], known, {}, None, ear, report
+            )
         else:
-            report, videos = self.index(as_paths(paths))
+            report, videos = self.index(as_paths(paths), None, ear)
         # Copies of a video count once.
-        videos = list({video.id: video for video in videos[::-1]}.values())[::-1]
+        firsts = {video.id: video for video in videos[::-1]}
+        videos = [video for video in videos if firsts[video.id] is video]
         if not (timeline := self._last) or timeline.videos != videos:
             timeline = self._last = load_timeline(self.folder, videos)
         if len(timeline.shots):
@@ -72,6 +105,55 @@ class Shelf:
         if report.errors:
             raise report.errors[-1]
         raise SkimreelError("There is no indexed footage to look in." + " Name a file or folder." * self.indexing)
+
+    def _update(
+        self, files: list[Path], named: Collection[Path], workers: Executor | Crew | None, report: Report
+    ) -> dict[Path, Video]:
+        """Index the pictures and headers that are wanting. Returns all that the library then knows."""
+
+        def stale(paths: Iterable[Path]) -> list[Path]:
+            return [path for path in paths if path not in known or scope.state_of(known[path]) != "indexed"]
+
+        known = self.catalogue.videos()
+        if wanting := stale(files):
+            scope.follow_moves(self.catalogue, wanting)
+            known = self.catalogue.videos()
+            wanting = stale(wanting)
+        whole = set(files).difference(wanting)
+        files = [path for path in files if not (path in whole and known[path].reel and path not in named)]
+        report.skipped += files
+        if due := [path for path in files if path not in whole or known[path].sound is None]:
+            from skimreel.indexing.crew import hired
+
+            with hired(workers) as crew:
+                from skimreel.indexing.run import index_files
+
+                worked, reels, errors = index_files(self.catalogue, due, whole, named, crew, self._listener)
+            report.skipped = [path for path in report.skipped if path not in reels]
+            report.add(worked, errors)
+            known = self.catalogue.videos()
+        return known
+
+    def _completed(
+        self,
+        files: list[Path],
+        known: dict[Path, Video],
+        given: Mapping[Path, int],
+        workers: Executor | Crew | None,
+        ear: Ear | None,
+        report: Report,
+    ) -> list[Video]:
+        """In order, and with their words."""
+        videos = [known[path] for path in files if path in known]
+        changed, errors = sidecars.read_changed(self.folder, videos)
+        report.errors += errors
+        if ear:
+            from skimreel.indexing.speech import add_speech
+
+            report.add(*add_speech(self.folder, videos, ear, workers, self._listener))
+        if changed or ear:
+            known = self.catalogue.videos()
+        return scope.arranged((known[path] for path in files if path in known), known, given)
 
     def placed(self, timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:
         """In time order, and each under the name of the copy that the timeline has."""

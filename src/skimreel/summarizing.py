@@ -33,18 +33,18 @@ class Request:
     opinion: Opinion | None
     kept: list[Moment]
     dropped: list[Moment]
+    within: Flags  # the shots of the period asked for
 
     @property
     def seconds(self) -> float:
-        timeline, opinion = self.timeline, self.opinion
-        if opinion and not opinion.taste:
-            return self.length.of(timeline.seconds, float((timeline.end - timeline.start)[opinion.above].sum()))
-        return self.length.of(timeline.seconds)
+        lengths, opinion = (self.timeline.end - self.timeline.start) * self.within, self.opinion
+        proposed = float(lengths[opinion.above].sum()) if opinion and not opinion.taste else None
+        return self.length.of(float(lengths.sum()), proposed)
 
     def moments(self, find_cuts: CutFinder | None) -> list[Moment]:
         timeline, kept, opinion = self.timeline, self.kept, self.opinion
         room = self.seconds - sum(moment.seconds for moment in kept)
-        if kept and room < SHORTEST:
+        if (kept and room < SHORTEST) or not self.within.any():
             return kept
         held = corrections.shots_in(timeline, kept)
         settled = held | corrections.shots_in(timeline, self.dropped)

@@ -17,7 +17,11 @@ def count(number: int, noun: str) -> str:
 
 
 def quoted(texts: list[str], between: str) -> str:
-    return f" {between} ".join(f'"{text}"' for text in texts)
+    return f" {between} ".join(text if '"' in text else f'"{text}"' for text in texts)
+
+
+def some(names: Sequence[object]) -> str:
+    return str(names[0]) + (f" and {len(names) - 1} more" if len(names) > 1 else "")
 
 
 def listed(names: Sequence[str]) -> str:

@@ -5,13 +5,11 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
-import cv2
 import psutil
-from threadpoolctl import threadpool_limits
 
 from skimreel.arrays import Item
 
-MOST_WORKERS = 6  # each holds about 100 MB for 1080p
+MOST_WORKERS = 6  # each holds about 300 MB for 1080p
 
 
 def worker_count() -> int:
@@ -30,11 +28,11 @@ def ahead(items: Iterator[Item]) -> Generator[Item]:
 
 
 @contextmanager
-def local_workers(given: Executor | None = None) -> Iterator[Executor]:
-    """Unless given others, a thread for each core, with the libraries' own threads off: they would only compete."""
-    if given:
-        yield given
-        return
+def local_workers() -> Iterator[Executor]:
+    """A thread for each core, with the libraries' own threads off: they would only compete."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
     executor, opencv_threads = ThreadPoolExecutor(worker_count()), cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:

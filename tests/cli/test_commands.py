@@ -68,7 +68,10 @@ def test_no_network_on_first_use(show, tmp_path, hub):
 
 def test_export_writes_what_was_chosen(show):
     printed = json.loads(run("summarize", show, "-q", "a cat", "--length", "8s", "-o", "a.json", "--json").stdout)
-    assert list(printed["moments"][0]) == ["video", "start", "end", "at", "score", "reason", "box", "query", "quote"]
+    assert (
+        " ".join(printed["moments"][0])
+        == "video start end at score reason box query quote matched recorded recorded_from"
+    )
     assert run("export", "a.json", "-o", "b.json", "-o", "b.mp4", "--library", "empty").returncode == 0
     assert Path("b.json").read_text() == Path("a.json").read_text()
     with av.open("b.mp4") as reel:

@@ -5,13 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import clips
 import pytest
+from clips import minutes
 
 from skimreel import FileError, Library, SkimreelError
-
-
-def minutes(path, *names):
-    """A photo for each minute, and so for each unit."""
-    return clips.write(path, lambda time: clips.photo(names[int(time // 60)]), 60 * len(names), rate=1, gop=2)
 
 
 @pytest.mark.parametrize("move", [os.rename, shutil.copy, lambda old, new: (shutil.copy(old, new), old.unlink())])
@@ -32,7 +28,7 @@ def test_a_search_of_the_library_follows_a_rename_and_leaves_out_what_is_gone(li
     other.unlink()
     new = show.rename(tmp_path / "new.mp4")
     assert [moment.video for moment in library.search("a cat")] == [new]
-    assert "missing or unplugged" in caplog.text
+    assert "since missing" in caplog.text
 
 
 def test_two_files_may_swap_names(library, tmp_path, embedded):

@@ -12,6 +12,7 @@ from skimreel.cli.commands import SAMPLE
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.database import MIGRATIONS, transaction
 from skimreel.store.features import stored_blocks
+from skimreel.store.speech import unheard
 from skimreel.store.timeline import load_timeline
 from skimreel.summary.relevance import judge
 
@@ -35,7 +36,9 @@ def test_a_released_library_opens_whole(folder):
 
 def at_the_sample(folder):
     with transaction(folder, write=True) as db:
-        db.execute("UPDATE locations SET path = ?", [os.fsencode(SAMPLE)])
+        db.execute("PRAGMA defer_foreign_keys = ON")
+        for table in "locations", "headers":
+            db.execute(f"UPDATE {table} SET path = ?", [os.fsencode(SAMPLE)])
     tasks = set()
     return Library(folder, progress=lambda progress: tasks.add(progress.task)), tasks
 
@@ -67,6 +70,15 @@ def test_a_released_summary_renders(folder):
     summary = Library(folder).load(folder / "summary.json")
     assert "a cat" in [moment.query for moment in summary.moments]
     assert summary.save("reel.mp4", resolution=144).stat().st_size
+
+
+@pytest.mark.parametrize("folder", [5], indirect=True)
+def test_its_transcript_and_subtitles_still_serve(folder):
+    videos = list(Catalogue(folder).videos().values())
+    [heard, read], _ = judge(load_timeline(folder, videos), ["lighthouse", "submarine"], [])
+    assert [each.text for each in heard.said.values()] == ["The lighthouse was painted yellow last winter."]
+    assert [each.text for each in read.said.values()] == ["A submarine."]
+    assert (videos[0].recorded, unheard(folder, videos[0], "base", None)) == (None, {})
 
 
 @pytest.mark.parametrize("folder", [4], indirect=True)

@@ -27,7 +27,7 @@ def test_merging_keeps_exactly_the_live_postings(files, numbers):
 
 
 @pytest.fixture
-def described(monkeypatch):
+def described(monkeypatch, in_process):
     """The units whose objects have been indexed. Units last 4 s."""
     units, index_objects = [], objects.index_objects
     monkeypatch.setattr(packets, "UNIT_SECONDS", 4)
@@ -48,7 +48,7 @@ def test_objects_are_indexed_on_first_need_and_once(library, gallery, show, desc
 
 def test_stopped_work_is_resumed(gallery, described):
     def stop(progress):
-        if progress.task == objects.TASK and progress.done >= 12:
+        if progress.task == "Indexing objects" and progress.done >= 12:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -48,7 +48,7 @@ def test_only_the_librarys_files_are_served(serve, library, show, tmp_path):
     ]:
         assert server.ask(path).status in (400, 404, 422)
     show.unlink()
-    assert "unplugged" in server.json("/videos/1/file")["error"]
+    assert "is missing" in server.json("/videos/1/file")["error"]
     assert server.ask("/videos/1/thumbnail?at=5").status == 200
     show.symlink_to(clips.write(tmp_path / "private.mp4", lambda _: clips.plain(0), 1))
     assert "has changed" in server.json("/videos/1/file")["error"]

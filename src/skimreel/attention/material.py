@@ -18,7 +18,7 @@ from skimreel.files import videos_in
 from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality
 from skimreel.summary.coverage import UNRELATED
-from skimreel.summary.relevance import relevance
+from skimreel.summary.relevance import judge
 from skimreel.summary.worth import Worth
 
 SIMULATED_WIDTH = 512
@@ -107,7 +107,7 @@ def from_video(video: Annotated, concepts: Sequence[str], timeline: Timeline, fe
 
     @cache
     def words(concept: int) -> tuple[Floats, Flags]:
-        wish = relevance(timeline, spelt(concepts[concept]), np.ones(len(timeline.shots), bool))
+        [wish], _ = judge(timeline, [spelt(concepts[concept])], ())
         return (wish.of_shots - wish.bar)[middles].astype(float), wish.matches[middles]
 
     kind, rows = features.of(*bins)

@@ -21,12 +21,16 @@ from skimreel.cli.options import (
     Force,
     Fps,
     Json,
+    Language,
     Limit,
     Outputs,
     Pad,
     Paths,
     Preset,
     Resolution,
+    Since,
+    Speech,
+    Until,
     Unwanted,
     opened,
 )
@@ -36,8 +40,8 @@ from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import free_name
 from skimreel.files import SUFFIXES, resolve
+from skimreel.moments import LONGEST_VIDEO
 from skimreel.text import count, printable, quoted
-from skimreel.times import clock
 
 SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
 
@@ -111,6 +115,10 @@ def summarize(
     features: Annotated[
         str | None, Option("--features", metavar="PATH", help="The model's I3D.onnx or precomputed features.")
     ] = None,
+    speech: Speech = False,
+    language: Language = None,
+    since: Since = None,
+    until: Until = None,
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
@@ -139,6 +147,10 @@ def summarize(
             exclude=unwanted,
             model=model,
             features=features,
+            speech=speech,
+            language=language,
+            since=since,
+            until=until,
         )
         delivery.summary(summary)
 
@@ -151,6 +163,10 @@ def search(
     everything: Everything = False,
     unwanted: Unwanted = None,
     weak: Annotated[bool, Option("--weak", help="Add moments that don't fit well enough to be matches.")] = False,
+    speech: Speech = False,
+    language: Language = None,
+    since: Since = None,
+    until: Until = None,
     outputs: Outputs = None,
     force: Force = False,
     resolution: Resolution = DEFAULT_RESOLUTION,
@@ -162,13 +178,23 @@ def search(
 ) -> None:
     """List the moments that match some words, best first."""
     with opened(folder, json) as library:
-        if not paths and text.lower().endswith(tuple(SUFFIXES.split())) and os.path.lexists(text):
+        if not paths and text.lower().endswith(SUFFIXES) and os.path.lexists(text):
             raise SkimreelError(f'Say what to look for first: skimreel search "a dog" {text}')
         warn_of_stray_words(paths or (), "put the whole text in quotes")
         delivery = Delivery(outputs or [], json, force, resolution, fps, pad, clips)
         delivery.check(library, paths or ())
-        found = library.search(text, paths or None, None if everything else limit, weak, exclude=unwanted)
-        nothing = f'Nothing matches "{text}".' + ("" if weak else " --weak shows the nearest moments.")
+        found = library.search(
+            text,
+            paths or None,
+            None if everything else limit,
+            weak,
+            exclude=unwanted,
+            speech=speech,
+            language=language,
+            since=since,
+            until=until,
+        )
+        nothing = f"Nothing matches {quoted([text], 'or')}." + ("" if weak else " --weak shows the nearest moments.")
         delivery.matches(found, nothing)
 
 
@@ -181,14 +207,29 @@ app.command()(serve)
 def index(
     paths: Paths,
     objects: Annotated[bool, Option("--objects", help="Also index objects, for find.")] = False,
+    speech: Speech = False,
+    language: Language = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE.srt", readable=False, help="Write one video's transcript.")
+    ] = None,
+    force: Force = False,
+    cluster: Annotated[
+        str | None, Option("--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers do the work.")
+    ] = None,
     preset: Preset = "default",
     folder: Folder = None,
     json: Json = False,
 ) -> None:
     """Index footage ahead of time. Other commands do it when they need to."""
     with opened(folder, json) as library:
-        report = library.index(paths, objects, preset=preset)
-    failed = name_errors(report.errors)
+        if output and (len(paths) > 1 or resolve(paths[0]).is_dir()):
+            raise SkimreelError("-o writes the transcript of one video. Name only that.")
+        library.check_outputs([output] if output else [], paths, force, [".srt"])
+        report = library.index(paths, objects, speech, language=language, cluster=cluster, preset=preset)
+        failed = name_errors(report.errors)
+        if output and resolve(paths[0]) not in report.failed:
+            whole = library.assemble([(paths[0], 0, LONGEST_VIDEO)], paths)
+            failed |= Delivery([output], json, force).write(lambda path: whole.save(path, force))
     if json:
         show.json({"indexed": report.indexed, "skipped": report.skipped} | failed)
     elif report.indexed or report.skipped:
@@ -234,11 +275,7 @@ def list_videos(folder: Folder = None, json: Json = False) -> None:
         show.json({"library": library.folder, "videos": [asdict(entry) for entry in entries]})
         return
     if entries:
-        rows = [
-            (clock(each.seconds), clock(each.indexed_seconds), f"{each.width}x{each.height}", each.state, each.video)
-            for each in entries
-        ]
-        show.table(("Length", "Indexed", "Size", "State", "Video"), rows, right=3)
+        show.videos_table(entries)
     print(printable(f"{count(len(entries), 'video')} in {library.folder}"))
 
 

@@ -21,6 +21,8 @@ from skimreel.cli.options import (
     Pad,
     Preset,
     Resolution,
+    Since,
+    Until,
     opened,
 )
 from skimreel.cli.terminal import QUIET_SECONDS, notice
@@ -46,6 +48,8 @@ def find(
     ] = False,
     limit: Limit = 10,
     everything: Everything = False,
+    since: Since = None,
+    until: Until = None,
     preset: Preset = "default",
     outputs: Outputs = None,
     force: Force = False,
@@ -69,7 +73,17 @@ def find(
         delivery.check(library, [*(paths or ()), *([video] if video else ())])
         picture = image if video is None else library.frame(video, parse_time(str(at)))
         most = None if everything else limit
-        found = library.find(picture, within, paths or None, most, object=number, track=not no_track, preset=preset)
+        found = library.find(
+            picture,
+            within,
+            paths or None,
+            most,
+            object=number,
+            track=not no_track,
+            since=since,
+            until=until,
+            preset=preset,
+        )
         delivery.matches(found, "The object was not found. One that is small or has little detail is easily missed.")
 
 

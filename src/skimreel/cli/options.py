@@ -41,6 +41,14 @@ Clips = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Replace an output that exists. Never a source video.")]
 Unwanted = Annotated[list[str] | None, Option("--not", metavar="TEXT", help="Leave out shots of this. Repeatable.")]
+Speech = Annotated[bool, Option("--speech", help="Also transcribe what is said. Subtitles are always read.")]
+Language = Annotated[
+    str | None, Option("--language", metavar="CODE", help="Of the speech, like de. Default: detected.")
+]
+Since = Annotated[
+    str | None, Option("--since", metavar="WHEN", help='Recorded from 2026-05-01, "2026-05-01 18:30" or each 18:30.')
+]
+Until = Annotated[str | None, Option("--until", metavar="WHEN", help="Recorded until then. A date includes its day.")]
 Resolution = Annotated[
     int, Option(min=RESOLUTIONS[0], max=RESOLUTIONS[-1], metavar="LINES", help="The reel's short side, at most.")
 ]

@@ -2,7 +2,7 @@
 
 import shutil
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,10 @@ from skimreel.text import printable
 from skimreel.times import clock
 
 if TYPE_CHECKING:
+    from skimreel.results import Entry
     from skimreel.things import TrackedObject
 
+WHY: dict[str | None, str] = {"said": "said", "both": "seen and said"}
 MARKS = {"context": "=", "weak": "?", "match": "#"}  # later ones cover earlier ones
 
 
@@ -38,21 +40,49 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]], right: int)
 
 
 def moments_table(moments: Sequence[Moment], boxes: bool = False) -> None:
-    headings = ["#", "Start", "End", "Score", *(["At", "Box"] if boxes else []), "Why", "Video"]
     rows = [
         {
             "#": number,
             "Start": clock(moment.start, 1),
             "End": clock(moment.end, 1),
             "Score": f"{moment.score:.2f}",
-            "At": clock(moment.at, 2),
-            "Box": ",".join(map(str, moment.box or ())),
-            "Why": f"{moment.reason}: {moment.query}" if moment.query else moment.reason,
+            "At": clock(moment.at, 2) if boxes else None,
+            "Box": ",".join(map(str, moment.box or ())) if boxes else None,
+            "Recorded": recorded(moment),
+            "Why": f"{WHY.get(moment.matched, moment.reason)}: {moment.query}" if moment.query else moment.reason,
             "Video": short(moment.video),
+            "Said": moment.quote,
         }
         for number, moment in enumerate(moments, 1)
     ]
-    table(headings, [[row[name] for name in headings] for row in rows], right=len(headings) - 2)
+    filled_table(rows, right=6 if boxes else 4)
+
+
+def videos_table(entries: Sequence["Entry"]) -> None:
+    rows = [
+        {
+            "Length": clock(each.seconds),
+            "Indexed": clock(each.indexed_seconds),
+            "Size": f"{each.width}x{each.height}",
+            "State": each.state,
+            "Recorded": recorded(each),
+            "Speech": each.speech,
+            "Video": each.video,
+            "Chapter of": each.recording.name if each.recording != each.video else None,
+        }
+        for each in entries
+    ]
+    filled_table(rows, right=3)
+
+
+def recorded(thing: "Moment | Entry") -> str | None:
+    return f"{thing.recorded:%Y-%m-%d %H:%M:%S} ({thing.recorded_from})" if thing.recorded else None
+
+
+def filled_table(rows: Sequence[Mapping[str, object]], right: int) -> None:
+    """Without the columns that are empty."""
+    headings = [name for name in rows[0] if any(row[name] for row in rows)]
+    table(headings, [[row[name] or "" for name in headings] for row in rows], right)
 
 
 def objects_table(things: Sequence["TrackedObject"]) -> None:

@@ -17,6 +17,7 @@ WIDTH = 768
 SIDE = 224
 TOKENS = 64
 VOCABULARY = 256_000
+GRAPH = "graph.onnx", "graph.weights"
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +30,12 @@ class Published:
     revision: str
     name: str  # raise its last number with any change to the graphs that changes vectors
 
-    def prepared(self, part: str, build: Callable[[Path], None], *more_files: str) -> Path:
+    def prepared(self, part: str, build: Callable[[Path], None], *files: str) -> Path:
+        """The folder that holds those files, by default a graph's."""
         folder = user_cache_path("skimreel") / self.name / part
 
         def whole() -> bool:  # cache cleaners take files and leave folders
-            return all((folder / name).exists() for name in ("graph.onnx", "graph.weights", *more_files))
+            return all((folder / name).exists() for name in files or GRAPH)
 
         if whole():
             return folder
@@ -105,4 +107,4 @@ def text_tower() -> Path:
                 rows = SIGLIP.read_weight("text_model.embeddings.token_embedding.weight", slice(first, first + 16_000))
                 table.write(rows.astype("<f2").tobytes())
 
-    return SIGLIP.prepared("text-int8", build, "tokenizer.model", "tokens.f16")
+    return SIGLIP.prepared("text-int8", build, *GRAPH, "tokenizer.model", "tokens.f16")

@@ -1,6 +1,7 @@
 """Run SigLIP 2's towers. Each input runs alone on one core, so its vector never depends on its neighbours."""
 
 from functools import cache, lru_cache
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -16,8 +17,12 @@ _loading = Lock()
 
 @cache
 def _picture_tower() -> Tower:
-    gpus = gpu_providers()
-    return load_tower(model.picture_tower(int8=not gpus), [*gpus, CPU_PROVIDER])
+    return load_tower(picture_folder(), [*gpu_providers(), CPU_PROVIDER])
+
+
+@cache
+def picture_folder() -> Path:
+    return model.picture_tower(int8=not gpu_providers())
 
 
 def picture_tower() -> Tower:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,10 @@ class Saved:
 
 
 def as_json(value: dict[str, Any]) -> str:
-    return json.dumps(value, indent=2, default=str) + "\n"
+    return (
+        json.dumps(value, indent=2, default=lambda each: each.isoformat() if isinstance(each, datetime) else str(each))
+        + "\n"
+    )
 
 
 def read_saved(path: Path) -> Saved:

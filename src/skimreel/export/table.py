@@ -8,7 +8,24 @@ from collections.abc import Sequence
 from skimreel.moments import Moment
 from skimreel.text import printable
 
-HEADINGS = "video", "start", "end", "seconds", "at", "score", "reason", "query", "quote", "x", "y", "width", "height"
+HEADINGS = (
+    "video",
+    "start",
+    "end",
+    "seconds",
+    "at",
+    "score",
+    "reason",
+    "query",
+    "quote",
+    "x",
+    "y",
+    "width",
+    "height",
+    "matched",
+    "recorded",
+    "recorded_from",
+)
 
 
 def as_text(value: object) -> str:
@@ -27,5 +44,6 @@ def as_csv(moments: Sequence[Moment]) -> str:
     for each in moments:
         numbers = each.start, each.end, round(each.seconds, 3), each.at, each.score
         words = each.reason, as_text(each.query), as_text(each.quote)
-        writer.writerow([as_text(each.video), *numbers, *words, *(each.box or [""] * 4)])
+        recorded = each.recorded and each.recorded.isoformat(" ", "seconds"), each.recorded_from
+        writer.writerow([as_text(each.video), *numbers, *words, *(each.box or [""] * 4), each.matched, *recorded])
     return "\ufeff" + text.getvalue()  # without the mark, Excel doesn't read it as UTF-8

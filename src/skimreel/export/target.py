@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,8 +11,9 @@ from skimreel.errors import FileError
 from skimreel.files import PathLike
 from skimreel.text import listed
 
-SUFFIXES = (".mp4", ".html", ".png", ".json", ".csv", ".edl", ".fcpxml", ".otio")
+SUFFIXES = (".mp4", ".html", ".png", ".json", ".csv", ".edl", ".fcpxml", ".otio", ".srt")
 MODEL_SUFFIXES = (".onnx", ".png")
+ABANDONED = 3600  # seconds without a write
 
 
 def as_target(path: PathLike) -> Path:
@@ -63,6 +65,10 @@ def writing(path: Path, sources: Collection[Path], force: bool, suffixes: Sequen
 
 
 def scratch_beside(path: Path) -> Path:
+    for left in path.parent.glob(".skimreel-????????????.part"):  # by a command that was killed
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > ABANDONED:
+                left.unlink()
     scratch = path.with_name(f".skimreel-{secrets.token_hex(6)}.part")
     scratch.touch(exist_ok=False)
     return scratch

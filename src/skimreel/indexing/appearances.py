@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from skimreel.boxes import coincide, overlap
 from skimreel.encoders.siglip import picture_tower
-from skimreel.indexing.run import check_not_rewritten
+from skimreel.indexing.relay import check_not_rewritten
 from skimreel.indexing.tracking import track_stretch
 from skimreel.media.jpeg import from_jpeg
 from skimreel.objects.method import Method

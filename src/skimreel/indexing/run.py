@@ -1,126 +1,104 @@
-"""Index files: read their packets here, hand units to workers, and store each result as it comes."""
+"""Index files' pictures, and read their headers and subtitle streams."""
 
 import logging
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from pathlib import Path
 
 import xxhash
 
-from skimreel.encoders.siglip import picture_tower
+from skimreel.encoders.siglip import picture_folder
 from skimreel.errors import FileError
-from skimreel.files import check_readable, fingerprint
+from skimreel.files import check_readable
+from skimreel.indexing.crew import Crew
+from skimreel.indexing.relay import Call, Job, Relay, for_each
 from skimreel.indexing.work import index_unit
-from skimreel.media.packets import Unit, read_units
-from skimreel.media.source import Source
+from skimreel.media.header import Header, read_header
+from skimreel.media.packets import Unit
 from skimreel.progress import Listener, Progress
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
+from skimreel.store.speech import save_header
 from skimreel.times import clock
-from skimreel.workers import worker_count
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Job:
-    """One file on its way through."""
+class Pictures(Job):
+    def __init__(self, catalogue: Catalogue, path: Path, stamp: Stamp, header: Header) -> None:
+        super().__init__(path, stamp, header.seconds, header.geometry)
+        self._catalogue, self._header = catalogue, header
+        self._digests: list[bytes] = []
+        self._end = 0
 
-    path: Path
-    stated: float  # seconds, by its header
-    stamp: Stamp = field(init=False)
-    video: int = field(init=False)
-    digests: list[bytes] = field(default_factory=list)
-    end: int = 0
-    seconds: float = 0.0  # of the units read so far
-    running: int = 0
-    read: bool = False
-    worked: bool = False
-    damaged: bool = False
-    error: FileError | None = None
+    def begin(self) -> None:
+        header = self._header
+        size, ticks = (header.geometry.width, header.geometry.height), round(header.seconds / header.time_base)
+        facts = header.fingerprint, size, header.time_base, ticks, header.reel
+        self._video = self._catalogue.begin(self.path, self.stamp, *facts)
 
+    def call(self, unit: Unit) -> Call | None:
+        self._digests.append(unit.digest)
+        self._end = unit.end
+        if self._catalogue.reuse_unit(self._video, unit.digest):
+            return None
+        picture_folder()  # the first use downloads the model, which the user should hear of
+        return index_unit, unit
 
-class Indexer:
-    def __init__(self, catalogue: Catalogue, executor: Executor, listener: Listener) -> None:
-        self._catalogue, self._executor, self._listener = catalogue, executor, listener
-        self._running: dict[Future[UnitIndex], tuple[Job, float]] = {}
-        self._done = self._total = 0.0
+    def store(self, unit: Unit, result: UnitIndex) -> None:
+        self._catalogue.add_unit(self._video, result)
+        self.damaged |= result.damaged
 
-    def run(self, paths: list[Path]) -> list[Job]:
-        jobs = [Job(path, stated_seconds(path)) for path in paths]
-        self._total = sum(job.stated for job in jobs)
-        for job in jobs:
-            try:
-                self._read(job)
-            except FileError as error:
-                job.error = error
-            job.read = True
-            self._total -= max(0, job.stated - job.seconds)
-            self._finish(job)
-        self._collect(leave=0)
-        return jobs
-
-    def _read(self, job: Job) -> None:
-        with Source(job.path) as source:
-            size = source.geometry.width, source.geometry.height
-            facts = fingerprint(job.path), size, source.time_base, source.ticks(job.stated), source.is_reel
-            job.stamp = Stamp.of(source.status)
-            job.video = self._catalogue.begin(job.path, job.stamp, *facts)
-            for unit in read_units(source):
-                if job.error:
-                    break
-                self._submit(job, unit, source.seconds(unit.end - unit.start))
-            job.damaged |= source.damaged
-
-    def _submit(self, job: Job, unit: Unit, seconds: float) -> None:
-        self._total += min(seconds, max(0, job.seconds + seconds - job.stated))
-        job.digests.append(unit.digest)
-        job.end, job.seconds = unit.end, job.seconds + seconds
-        self._collect(leave=2 * worker_count() - 1)
-        if self._catalogue.reuse_unit(job.video, unit.digest):
-            self._total -= seconds
-            return
-        picture_tower()  # the first use downloads the model, which is not for a worker to do
-        self._running[self._executor.submit(index_unit, unit)] = job, seconds
-        job.running, job.worked = job.running + 1, True
-        self._listener(Progress("Indexing", self._done, self._total))
-
-    def _collect(self, leave: int) -> None:
-        """Store what is finished, and wait until at most `leave` units are not."""
-        while finished := wait(self._running, None if len(self._running) > leave else 0, FIRST_COMPLETED).done:
-            for future in finished:
-                job, seconds = self._running.pop(future)
-                try:
-                    result = future.result()
-                    check_not_rewritten(job.path, job.stamp)
-                    self._catalogue.add_unit(job.video, result)
-                    job.damaged |= result.damaged
-                except FileError as error:
-                    job.error = error
-                job.running -= 1
-                self._done += seconds
-                self._listener(Progress("Indexing", self._done, max(self._done, self._total)))
-                self._finish(job)
-
-    def _finish(self, job: Job) -> None:
-        if not job.read or job.running or job.error:
-            return
-        content = xxhash.xxh3_128_digest(b"".join(job.digests))
-        if not self._catalogue.finish(job.path, job.video, job.digests, content, job.end):
-            job.error = FileError(job.path, "it was forgotten while it was being indexed")
-        elif job.damaged:
-            log.warning("%s: damaged or cut off; indexed what decodes, up to %s", job.path, clock(job.seconds))
+    def finish(self) -> None:
+        content = xxhash.xxh3_128_digest(b"".join(self._digests))
+        if not self._catalogue.finish(self.path, self._video, self._digests, content, self._end):
+            raise FileError(self.path, "it was forgotten while it was being indexed")
+        if not self._header.subtitles:
+            save_header(self._catalogue.folder, self.path, self.stamp, self._header.recorded, self._header.sound, [])
+        if self.damaged:
+            end = clock(float(self._end * self._header.time_base))
+            log.warning("%s: damaged or cut off; indexed what decodes, up to %s", self.path, end)
 
 
-def check_not_rewritten(path: Path, stamp: Stamp) -> None:
-    """A unit is stored under the hash of packets read earlier. A file that only grows leaves those as they were."""
-    now = Stamp.of(check_readable(path))
-    if now.size <= stamp.size and now[:2] != stamp[:2]:
-        raise FileError(path, "it changed while it was being indexed; try again")
+def index_files(
+    catalogue: Catalogue,
+    paths: list[Path],
+    whole: Collection[Path],
+    named: Collection[Path],
+    crew: Crew,
+    listener: Listener,
+) -> tuple[list[Path], list[Path], list[FileError]]:
+    """Of `whole` ones only headers are read. Returns the files that needed work, reels not `named`, and errors."""
+    stamps: dict[Path, Stamp] = {}
+    headers: dict[Path, Header] = {}
+    errors: list[FileError] = []
+    for path in paths:
+        try:
+            stamps[path] = Stamp.of(check_readable(path))
+        except FileError as error:
+            errors.append(error)
+    for number, (path, header) in enumerate(for_each(crew, read_header, stamps), 1):
+        errors.append(header) if isinstance(header, FileError) else headers.update({path: header})
+        if len(stamps) > 20:
+            listener(Progress("Opening files", number, len(stamps), "files"))
+    # A reel saved beside its sources must not turn up in their next summary.
+    reels = [path for path in stamps if path in headers and headers[path].reel and path not in named]
+    for path in reels:
+        del headers[path]
 
+    jobs = [Pictures(catalogue, path, stamps[path], header) for path, header in headers.items() if path not in whole]
+    Relay(crew, "Indexing", listener).run(jobs)
+    errors += [job.error for job in jobs if job.error]
+    failed = {error.path for error in errors}
+    for path, header in headers.items():
+        if path in whole and not header.subtitles:
+            save_header(catalogue.folder, path, stamps[path], header.recorded, header.sound, [])
+    if subtitled := [path for path, header in headers.items() if header.subtitles and path not in failed]:
+        from skimreel.media.subtitles import read_embedded
 
-def stated_seconds(path: Path) -> float:
-    with suppress(FileError), Source(path) as source:
-        return source.stated_seconds
-    return 0.0
+        for path, tracks in for_each(crew, read_embedded, subtitled):
+            if isinstance(tracks, FileError):
+                errors.append(tracks)
+            else:
+                save_header(catalogue.folder, path, stamps[path], headers[path].recorded, headers[path].sound, tracks)
+    order = {path: number for number, path in enumerate(paths)}
+    return [job.path for job in jobs if job.worked], reels, sorted(errors, key=lambda each: order.get(each.path, 0))

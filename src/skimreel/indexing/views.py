@@ -8,6 +8,7 @@ from skimreel.encoders.runtime import Vector
 from skimreel.encoders.siglip import embed_picture
 from skimreel.indexing.shots import Look
 from skimreel.indexing.still import Region, cut_out, find_subjects
+from skimreel.isolation import watchdog
 from skimreel.media.compare import UNCHANGED, Pixels, Sketch
 
 WHOLE: Region = (0, 0, 0, 0)
@@ -96,6 +97,7 @@ class Views:
     def _embed(self, among: list[View], tick: int, region: Region, picture: Pixels, sketch: Sketch) -> View:
         among.append(View(len(self.vectors), tick, region, sketch))
         self.vectors.append(embed_picture(picture))
+        watchdog.feed()
         return among[-1]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from skimreel.encoders.concepts import usual_fit
 from skimreel.encoders.model import WIDTH
+from skimreel.encoders.siglip import picture_tower
 from skimreel.indexing import shots
 from skimreel.indexing.plan import Frames
 from skimreel.indexing.shots import Look
@@ -23,6 +24,7 @@ WINDOW = 48  # looks held in memory at once; a unit has more only where keyframe
 
 
 def index_unit(unit: Unit) -> UnitIndex:
+    picture_tower()  # before the video is opened: a download is no stalled decoder
     views = Views()
     shot_rows: list[tuple[Any, ...]] = []
     sample_rows: list[tuple[Any, ...]] = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,10 @@ from skimreel.media.picture import Geometry
 from skimreel.media.source import Source
 
 UNIT_SECONDS = 60
+SCAN_UNITS = 10  # read by one task, so that a long file is soon shared out and never held whole
+RUN_UP = 10  # seconds; after a seek, sound and pictures take a while to interleave as they do from the start
+LONGEST_DAYS = 31
+TOO_LONG = f"it lasts over {LONGEST_DAYS} days, which is the limit, or its timestamps are damaged"
 PACKET = np.dtype([("tick", "i8"), ("size", "i8"), ("key", "?"), ("shown", "?")])
 
 
@@ -28,25 +33,45 @@ class Unit:
     end: int
     packets: NDArray[np.void]  # of PACKET, in decoding order
     digest: bytes  # of all that the unit's index depends on
+    last: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return float((self.end - self.start) * self.time_base)
 
 
-def read_units(source: Source) -> Iterator[Unit]:
+def scan(path: Path, geometry: Geometry | None, after: int | None) -> tuple[list[Unit], bool]:
+    """The next few units, from the end of an earlier one, and whether damage was met."""
+    with Source(path) as source:
+        source.geometry = geometry or source.geometry
+        return list(islice(read_units(source, after), SCAN_UNITS)), source.damaged
+
+
+def read_units(source: Source, after: int | None = None) -> Iterator[Unit]:
     geometry, span = source.geometry, source.ticks(UNIT_SECONDS)
     setup = repr((geometry, source.time_base, source.origin, source.video.codec_context.extradata)).encode()
     rows: list[tuple[int, int, bool, bool]] = []
     digest = xxhash.xxh3_128(setup)
     end = last_key = 0
-    frame_ticks = max(1, source.ticks(float(1 / source.rate)))
+    frame_ticks, longest = max(1, source.ticks(float(1 / source.rate))), source.ticks(LONGEST_DAYS * 86_400)
+    # A transport stream flags a packet wherever its counter skips, as it does between recordings that were joined.
+    flags_damage = source.container.format.name != "mpegts"
 
-    def finish(until: int) -> Iterator[Unit]:
+    def finish(until: int, last: bool = False) -> Iterator[Unit]:
         packets = np.array(rows, PACKET)
         packets["shown"] &= packets["tick"] >= rows[0][0]
         if packets["shown"].any():
             start = int(packets["tick"][packets["shown"]].min())
             digest.update(packets.tobytes() + str(until).encode())
-            yield Unit(source.path, geometry, source.time_base, start, until, packets, digest.digest())
+            yield Unit(source.path, geometry, source.time_base, start, until, packets, digest.digest(), last)
 
-    for packet in source.packets(0, sound=True):
+    packets = source.packets(0 if after is None else after - source.ticks(RUN_UP), sound=True)
+    if after is not None:
+        packets = dropwhile(
+            lambda each: not (each.stream is source.video and each.is_keyframe and source.tick_of(each) == after),
+            packets,
+        )
+    for packet in packets:
         if packet.stream is source.video:
             tick, key = source.tick_of(packet), packet.is_keyframe
             if tick is None or not (rows or key):
@@ -54,16 +79,17 @@ def read_units(source: Source) -> Iterator[Unit]:
             if key and rows:
                 if tick < last_key:
                     raise FileError(source.path, "its timestamps jump back, as in recordings joined byte by byte")
-                if tick // span > max(0, rows[0][0]) // span:
+                if tick // span > max(0, rows[0][0]) // span and tick <= longest:
                     yield from finish(tick)
                     rows, digest = [], xxhash.xxh3_128(setup)
             last_key = tick if key else last_key
             shown = tick >= 0 and not packet.is_discard
-            if shown:
-                end = max(end, tick + (packet.duration or frame_ticks))
+            if shown and (end := max(end, tick + (packet.duration or frame_ticks))) > longest:
+                raise FileError(source.path, TOO_LONG)
             rows.append((tick, packet.size, key, shown))
-            source.damaged |= packet.is_corrupt
+            source.damaged |= flags_damage and packet.is_corrupt
         digest.update(packet)
     if not end:
-        raise FileError(source.path, "its video has no timestamps or no keyframes")
-    yield from finish(end)
+        changed = "it changed while it was being indexed; try again"
+        raise FileError(source.path, "its video has no timestamps or no keyframes" if after is None else changed)
+    yield from finish(end, last=True)

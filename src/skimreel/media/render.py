@@ -15,7 +15,7 @@ from av.video.frame import PictureType
 
 from skimreel.errors import FileError
 from skimreel.media.picture import Fitter, Geometry, Picture
-from skimreel.media.sound import RATE, Sound, read_sound
+from skimreel.media.sound import RATE, Sound, audible_track, read_sound
 from skimreel.media.source import REEL_MARK, Source
 from skimreel.moments import Moment
 from skimreel.progress import Listener, Progress
@@ -57,9 +57,9 @@ def render(
     titles: Sequence[str],
     path: Path,
     resolution: int,
+    rate: Fraction | None,
     listener: Listener,
     paint: Paint | None = None,
-    rate: Fraction | None = None,
 ) -> None:
     formats = {}
     for video, end in {moment.video: moment.end for moment in sorted(moments, key=lambda each: each.end)}.items():
@@ -82,14 +82,15 @@ def render(
             ]
         )
         for video, pieces in groupby(zip(moments, edges[1:], strict=True), lambda piece: piece[0].video):
-            with Source(video, decoder_threads=0) as pictures, Source(video) as sound:
+            with Source(video, decoder_threads=0) as pictures:
                 fitter = Fitter(formats[video][0], canvas.size, "rgb24" if paint else "yuv420p")
                 for moment, edge in pieces:
                     samples = round(edge / canvas.rate * RATE) - reel.samples
-                    reel.add(
-                        steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate, paint),
-                        faded(read_sound(sound, moment.start, samples), samples),
-                    )
+                    with Source(video, track=audible_track(pictures, moment.start, moment.end)) as sound:
+                        reel.add(
+                            steady_frames(pictures, fitter, moment, edge - reel.frames, canvas.rate, paint),
+                            faded(read_sound(sound, moment.start, samples), samples),
+                        )
         reel.flush()
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -12,13 +12,17 @@ from typing import Any, Self
 
 import av
 from av.stream import Discard, Disposition
+from av.subtitles.stream import SubtitleStream
+from av.subtitles.subtitle import AssSubtitle
 
 from skimreel.errors import FileError
 from skimreel.files import check_readable
+from skimreel.isolation import watchdog
 from skimreel.media.picture import Geometry
 
 # Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe"
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe,dhav"
+LONGEST_SIDE, MOST_PIXELS = 16_384, 16_384 * 8_640
 TOLERANCE = 0.001  # seconds; times are rounded to the millisecond in results
 # Before version 19, which needs Python 3.12, PyAV refuses a file whose tags aren't UTF-8.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -30,21 +34,22 @@ REFRESH_SECONDS = 10
 class Source:
     """A file's main picture stream and main sound stream. One thread at a time may use it."""
 
-    def __init__(self, path: Path, decoder_threads: int = 1, rough: bool = False) -> None:
-        """`rough` skips deblocking: faster, and good enough to tell shots apart."""
-        self.path, self._threads, self._rough = path, decoder_threads, rough
+    def __init__(self, path: Path, decoder_threads: int = 1, rough: bool = False, track: int = 0) -> None:
+        """`rough` skips deblocking: faster, and good enough to tell shots apart. `track` picks other sound."""
+        self.path, self._threads, self._rough, self._track = path, decoder_threads, rough, track
         self.damaged = False
         self._open()
 
     def _open(self) -> None:
-        self.status = check_readable(self.path)
+        watchdog.feed()
+        check_readable(self.path)
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "fflags": "+genpts"}
         try:
             self.container: av.container.InputContainer = av.open(
-                f"file:{self.path}", container_options=options, **LENIENT_TAGS
+                f"file:{self.path}", container_options=options, options={"max_pixels": str(MOST_PIXELS)}, **LENIENT_TAGS
             )
         except av.FFmpegError as error:
-            raise FileError(self.path, "not a video file, or too damaged to open") from error
+            raise FileError(self.path, "not a video file of a kind that can be read, or too damaged to open") from error
         streams = self.container.streams
         pictures = [stream for stream in streams.video if not stream.disposition & Disposition.attached_pic]
         if not pictures:
@@ -52,13 +57,14 @@ class Source:
         self.video = max(pictures, key=is_default)
         if self.video.codec_context is None or self.video.time_base is None:
             raise FileError(self.path, "its video is in a format that can't be decoded")
-        self.audio = max((stream for stream in streams.audio if stream.codec_context), key=is_default, default=None)
+        decoder = self.video.codec_context
+        check_size(self.path, decoder.width, decoder.height)
+        self.tracks = sorted((each for each in streams.audio if each.codec_context), key=is_default, reverse=True)
+        self.audio = self.tracks[self._track] if self._track < len(self.tracks) else None
         self.time_base = as_fraction(self.video.time_base)
         self.origin = round(Fraction(self.container.start_time or 0, av.time_base) / self.time_base)
-        self.video.codec_context.thread_count = self._threads
-        self.video.codec_context.thread_type = "AUTO"
-        if self._rough:
-            self.video.codec_context.options = {"skip_loop_filter": "all"}
+        decoder.thread_count, decoder.thread_type = self._threads, "AUTO"
+        decoder.options = {"max_pixels": str(MOST_PIXELS)} | ({"skip_loop_filter": "all"} if self._rough else {})
         self._unread = True
 
     def __enter__(self) -> Self:
@@ -66,6 +72,7 @@ class Source:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.container.close()
+        watchdog.rest()
         # Such as a picture format that can't be converted. An OSError here is the output's.
         if isinstance(error, av.FFmpegError) and not isinstance(error, OSError):
             raise FileError(self.path, f"its pictures or sound can't be converted: {error.strerror}") from error
@@ -82,6 +89,24 @@ class Source:
         return self.container.metadata.get("comment") == REEL_MARK
 
     @property
+    def subtitles(self) -> list[SubtitleStream]:
+        """Those that are text. Pictures of text, as on discs, aren't read."""
+        return [each for each in self.container.streams.subtitles if each.codec_context and each.codec.text_sub]
+
+    def cues(self) -> Iterator[tuple[av.Packet[Any], float, float]]:
+        """From a source that is unread, each subtitle packet, its time and its length."""
+        self._unread = False
+        for packet in self._demux(self.subtitles):
+            if packet.pts is not None:
+                tick = float(as_fraction(packet.time_base))
+                yield packet, packet.pts * tick - self.seconds(self.origin), (packet.duration or 0) * tick
+
+    def texts(self, packet: av.Packet[Any]) -> list[bytes]:
+        with suppress(av.FFmpegError):
+            return [each.ass for each in packet.decode() if isinstance(each, AssSubtitle)]
+        return []
+
+    @property
     def rate(self) -> Fraction:
         """Frames a second, as nearly as the header tells."""
         rates = (as_fraction(rate) for rate in (self.video.guessed_rate, self.video.average_rate) if rate)
@@ -90,7 +115,10 @@ class Source:
     @cached_property
     def geometry(self) -> Geometry:
         for _, frame in self.frames(0):
-            return Geometry.of(frame, as_fraction(self.video.sample_aspect_ratio or 1))
+            geometry = Geometry.of(frame, as_fraction(self.video.sample_aspect_ratio or 1))
+            check_size(self.path, geometry.width, geometry.height)
+            if min(geometry.width, geometry.height) >= 1:
+                return geometry
         raise FileError(self.path, "none of its video can be decoded")
 
     def seconds(self, ticks: int) -> float:
@@ -118,7 +146,7 @@ class Source:
             with suppress(av.FFmpegError):
                 self._unread = False
                 self.container.seek(target + self.origin, stream=self.video)
-                packets = self._demux(sound)
+                packets = self._demux(self._wanted(sound))
                 first = next((p for p in packets if p.stream is self.video and p.is_keyframe), None)
                 if first is not None and (found := self.tick_of(first)) is not None and found <= tick:
                     return chain([first], packets)
@@ -126,14 +154,19 @@ class Source:
             self.container.close()
             self._open()
         self._unread = False
-        return self._demux(sound)
+        return self._demux(self._wanted(sound))
 
-    def _demux(self, sound: bool) -> Iterator[av.Packet[Any]]:
-        wanted = [self.video, self.audio] if sound and self.audio else [self.video]
+    def _wanted(self, sound: bool) -> list[av.stream.Stream]:
+        return [self.video, self.audio] if sound and self.audio else [self.video]
+
+    def _demux(self, wanted: Sequence[av.stream.Stream]) -> Iterator[av.Packet[Any]]:
         for stream in self.container.streams:
             stream.discard = Discard.default if stream in wanted else Discard.all
         try:
-            yield from (packet for packet in self.container.demux(wanted) if packet.size)
+            for packet in self.container.demux(list(wanted)):
+                watchdog.feed()
+                if packet.size:
+                    yield packet
         except (av.InvalidDataError, av.error.BlockingIOError, av.error.MemoryError):  # all three mean garbled data
             self.damaged = True
         except av.FFmpegError as error:
@@ -187,6 +220,12 @@ class Source:
                     stamps = sorted([*stamps, tick])
             while len(held) > (0 if packet is None else REORDER_DEPTH):
                 yield self.seconds(stamps.pop(0)), held.pop(0)
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > LONGEST_SIDE or width * height > MOST_PIXELS:
+        limit = f"{LONGEST_SIDE}x{MOST_PIXELS // LONGEST_SIDE}"
+        raise FileError(path, f"its picture is {width}x{height}, and the limit is {limit}")
 
 
 def is_default(stream: av.stream.Stream) -> bool:

@@ -22,13 +22,15 @@ class Catalogue:
 
     def videos(self, only: Path | int | None = None) -> dict[Path, Video]:
         """All, or the one at a path, or those of an id."""
-        where = "" if only is None else "WHERE id = :only" if isinstance(only, int) else "WHERE path = :only"
+        where = "" if only is None else "WHERE video = :only" if isinstance(only, int) else "WHERE path = :only"
         with transaction(self.folder) as db:
             rows = db.execute(
-                f"""SELECT id, path, size, modified, changed, inode, width, height, ticks * tick, tick,
-                recipe IS :recipe, reel, fingerprint, revision
-                FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos)
-                JOIN locations ON id = video {where} ORDER BY path""",
+                f"""SELECT video, path, size, modified, changed, inode, width, height, ticks * tick, tick,
+                recipe IS :recipe, reel, fingerprint, revision, sound, recorded, coalesce(sidecars, ''), heard IS 1,
+                EXISTS (SELECT * FROM locations AS copy JOIN headers AS own USING (path) JOIN lines ON header = own.id
+                WHERE copy.video = locations.video)
+                FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos) AS videos
+                JOIN locations ON videos.id = video LEFT JOIN headers USING (path) {where} ORDER BY path""",
                 {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path) else only},
             ).fetchall()
         videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
@@ -85,9 +87,11 @@ class Catalogue:
                 FROM locations AS own WHERE path = ?""",
                 [*stamp[:3], os.fsencode(path)],
             ).fetchone() or (0, False, False)
-            if not video or (shared and not untouched):
+            if untouched:  # another command may be indexing it, or have just done so
+                return int(video)
+            if not video or shared:
                 video = db.execute(f"INSERT INTO videos ({columns}) VALUES ({marks})", facts).lastrowid or 0
-            elif not untouched:
+            else:
                 db.execute(f"UPDATE videos SET ({columns}) = ({marks}) WHERE id = ?", [*facts, video])
             db.execute("UPDATE videos SET recipe = NULL, revision = revision + 1 WHERE id = ?", [video])
             db.execute("UPDATE parts SET current = 0 WHERE video = ?", [video])
@@ -123,7 +127,12 @@ class Catalogue:
         with self._tidy_transaction() as db:
             units = [unit_id(db, digest) for digest in digests]
             row = db.execute("SELECT content IS NULL FROM videos WHERE id = ?", [video]).fetchone()
-            twin = db.execute("SELECT id FROM videos WHERE content = ? AND recipe = ?", [content, RECIPE]).fetchone()
+            # By the sampled hash too: the same packets in another file may have another time, timecode or subtitles.
+            twin = db.execute(
+                """SELECT id FROM videos WHERE content = ? AND recipe = ?
+                AND fingerprint = (SELECT fingerprint FROM videos JOIN locations ON id = video WHERE path = ?)""",
+                [content, RECIPE, os.fsencode(path)],
+            ).fetchone()
             if twin and (row is None or row[0]):
                 db.execute("UPDATE locations SET video = ? WHERE video = ?", [twin[0], video])
                 drop_left_locations(db, twin[0], path)
@@ -141,6 +150,12 @@ class Catalogue:
     def forget(self, paths: Iterable[Path]) -> None:
         with self._tidy_transaction() as db:
             db.executemany("DELETE FROM locations WHERE path = ?", [[os.fsencode(path)] for path in paths])
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")  # until then it only marks words as deleted
+        # Also the rows that a crash left behind. With the lock, no others are being added.
+        with transaction(self.folder, write=True) as db:
+            for file in self.folder.glob("*.vectors"):
+                used = "SELECT first_vector, vectors FROM units WHERE recipe = ? ORDER BY first_vector"
+                VectorFile(self.folder, file.stem).erase_all_but(db.execute(used, [file.stem]).fetchall())
 
     def thumbnail(self, video: Video, seconds: float) -> bytes:
         """The JPEG of the shot at that time, or else of the nearest."""

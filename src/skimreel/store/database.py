@@ -141,6 +141,38 @@ MIGRATIONS = [
     );
     CREATE INDEX corrections_by_video ON corrections (video, queries)
     """,
+    """
+    CREATE TABLE headers (
+        id INTEGER PRIMARY KEY,
+        path BLOB NOT NULL UNIQUE REFERENCES locations ON DELETE CASCADE,
+        recorded TEXT,
+        sound TEXT NOT NULL,
+        sidecars TEXT NOT NULL DEFAULT '',
+        heard INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE heard (
+        video INTEGER NOT NULL REFERENCES videos ON DELETE CASCADE,
+        unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+        sound TEXT NOT NULL,
+        model TEXT NOT NULL,
+        language TEXT NOT NULL,
+        words TEXT NOT NULL,
+        PRIMARY KEY (video, unit)
+    );
+    CREATE INDEX heard_by_unit ON heard (unit);
+    CREATE TABLE lines (
+        id INTEGER PRIMARY KEY,
+        header INTEGER NOT NULL REFERENCES headers ON DELETE CASCADE,
+        origin INTEGER NOT NULL,
+        track INTEGER NOT NULL,
+        start REAL NOT NULL,
+        stop REAL NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX lines_by_header ON lines (header, origin, track);
+    CREATE VIRTUAL TABLE words USING fts5(text, tokenize = 'porter ascii', columnsize = 0);
+    CREATE TRIGGER unsay AFTER DELETE ON lines BEGIN DELETE FROM words WHERE rowid = old.id; END
+    """,
 ]
 
 
@@ -183,6 +215,6 @@ def migrate(connection: sqlite3.Connection, folder: Path) -> None:
         if version() > len(MIGRATIONS):
             raise LibraryError(folder, "it was written by a newer skimreel; upgrade to open it")
         for migration in MIGRATIONS[version() :]:
-            for statement in migration.split(";"):
+            for statement in migration.split(";\n"):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

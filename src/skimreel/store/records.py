@@ -1,7 +1,7 @@
 """The records that the store takes and gives. The array types are part of the stored format."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,7 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from skimreel.clocks import Began
 from skimreel.encoders.model import SIGLIP, WIDTH
+from skimreel.moments import Moment
 
 # Raise the sampler's number with any change to decoding, shots, crops or the concept bank that should redo indexes.
 RECIPE = f"{SIGLIP.name}_sampler-1"
@@ -108,3 +110,14 @@ class Video:
     reel: bool  # skimreel made it
     fingerprint: bytes
     revision: int  # rises with each change to its index
+    sound: str | None = None  # its tracks, between commas; None until its header is read
+    recorded: str | None = None  # its time tag
+    sidecars: str = ""  # the names, sizes and times of the subtitle files that were read
+    heard: bool = False  # all of it is transcribed
+    worded: bool = False  # it has lines, from any source
+    began: Began | None = None  # set where the other chapters of its recording are known
+
+    def timed(self, moment: Moment) -> Moment:
+        """With its time of day."""
+        time, source = self.began.after(moment.start) if self.began else (None, None)
+        return replace(moment, recorded=time, recorded_from=source)

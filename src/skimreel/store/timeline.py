@@ -13,6 +13,7 @@ from skimreel.arrays import Flags, Floats, Indexes, spread
 from skimreel.moments import Box, Moment, Reason
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video
+from skimreel.store.speech import Script
 from skimreel.store.vectors import VectorFile, unpack
 
 SAME_SCENE = 0.75  # a cosine
@@ -36,6 +37,7 @@ class Timeline:
     vector: Indexes  # into `rows`
     rows: Indexes  # into `table`
     table: NDArray[np.void]
+    script: Script | None = None  # if anything is said
 
     @property
     def seconds(self) -> float:
@@ -47,6 +49,16 @@ class Timeline:
 
     def shots_of(self, video: int) -> slice:
         return slice(*np.searchsorted(self.video, [video, video + 1]).tolist())
+
+    def shots_during(self, video: int, start: float, end: float) -> slice:
+        """Those that overlap that time."""
+        own = self.shots_of(video)
+        first, following = np.searchsorted(self.end[own], start, "right"), np.searchsorted(self.start[own], end)
+        return slice(own.start + int(first), own.start + int(following))
+
+    def sentence_around(self, shot: int, time: float) -> tuple[float, float] | None:
+        """The start and end of the sentence that a cut at that time of the shot's video would break."""
+        return self.script.sentences(int(self.video[shot])).around(time) if self.script else None
 
     @cached_property
     def flows(self) -> Flags:
@@ -83,12 +95,12 @@ class Timeline:
     def moment(
         self, shot: int, span: tuple[float, float], sample: int, score: float, reason: Reason, query: str | None
     ) -> Moment:
-        video = self.videos[self.video[shot]]
+        video = self.videos[int(self.video[shot])]
         box = box_in(video, self.samples["crop"][sample].tolist())
         start, end = span
         at = self.time[sample] if start <= self.time[sample] < end else (start + end) / 2
         start, end, at, score = (round(float(value), 3) for value in (start, end, at, score))
-        return Moment(video.path, start, end, at, score, reason, box, query)
+        return video.timed(Moment(video.path, start, end, at, score, reason, box, query))
 
 
 def box_in(video: Video, shares: Sequence[float]) -> Box | None:
@@ -139,4 +151,5 @@ def load_timeline(folder: Path, videos: Sequence[Video]) -> Timeline:
         vector=(vectors.cumsum() - vectors)[sample_unit] + samples["vector"],
         rows=spread(first_vector, vectors),
         table=VectorFile(folder, RECIPE).map(int((first_vector + vectors).max(initial=0))),
+        script=Script(folder, videos) if any(each.worded for each in videos) else None,
     )

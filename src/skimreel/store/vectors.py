@@ -1,7 +1,7 @@
 """Vectors as int8 rows of a mapped file, one file for each recipe. Rows are appended and never move."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from skimreel.errors import LibraryError
 from skimreel.store.records import VECTOR
+
+BLOCK = 1 << 22  # bytes
 
 
 def pack(vectors: NDArray[np.float32], usual: NDArray[np.float32]) -> NDArray[np.void]:
@@ -48,7 +50,17 @@ class VectorFile:
             size = file.seek(0, os.SEEK_END)
             for first, count in runs:
                 start = file.seek(first * VECTOR.itemsize)
-                file.write(bytes(max(0, min(count * VECTOR.itemsize, size - start))))
+                end = min(start + count * VECTOR.itemsize, size)
+                for place in range(start, end, BLOCK):
+                    if (data := file.read(min(BLOCK, end - place))).strip(b"\0"):
+                        file.seek(place)
+                        file.write(bytes(len(data)))
+
+    def erase_all_but(self, runs: Sequence[tuple[int, int]]) -> None:
+        """Those runs are in order."""
+        ends = [0, *(first + count for first, count in runs)]
+        following = [*(first for first, _ in runs), self.path.stat().st_size]
+        self.erase((end, first - end) for end, first in zip(ends, following, strict=True) if first > end)
 
     def map(self, used: int) -> NDArray[np.void]:
         self._check(used)

@@ -45,7 +45,16 @@ def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
     else:
         longest = level(lengths, seconds)
         lengths = [min(length, longest) for length in lengths]
-    return [trim(span, length, timeline.time[span.pick.sample]) for span, length in zip(spans, lengths, strict=True)]
+    trimmed = [
+        trim(span, length, span.pick.said.at if span.pick.said else timeline.time[span.pick.sample])
+        for span, length in zip(spans, lengths, strict=True)
+    ]
+    # Only a wish that has no other moment is cut in mid-sentence, since the length is a limit.
+    whole = (
+        framer.shortened(span, cut) or (cut if span.pick.needed else None)
+        for span, cut in zip(spans, trimmed, strict=True)
+    )
+    return [span for span in whole if span] or trimmed[:1]
 
 
 def total(spans: list[Span]) -> float:

@@ -42,10 +42,11 @@ def checked(timeline: Timeline, moments: Iterable[Moment]) -> list[Moment]:
     for moment in moments:
         if moment.video not in numbers:
             raise FileError(moment.video, "has a moment to keep or drop, but is not in the footage")
-        seconds = round(timeline.videos[numbers[moment.video]].seconds, 3)
+        video = timeline.videos[numbers[moment.video]]
+        seconds = round(video.seconds, 3)
         if moment.start >= seconds:
             raise FileError(moment.video, f"has no moment at {moment.start:g} s: it ends at {seconds:g} s")
-        fitted.append(moment.during(moment.start, min(moment.end, seconds)))
+        fitted.append(video.timed(moment.during(moment.start, min(moment.end, seconds))))
     return in_time_order(timeline, fitted)
 
 

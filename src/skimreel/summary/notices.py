@@ -5,11 +5,26 @@ from collections.abc import Sequence
 
 from skimreel.arrays import Flags
 from skimreel.moments import Moment
+from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import Relevance
-from skimreel.text import quoted
+from skimreel.text import quoted, some
 from skimreel.times import clock
 
+AUDIBLE = -55  # dB of full scale
+
 log = logging.getLogger(__name__)
+
+
+def unheard(timeline: Timeline) -> None:
+    """Sound is known from its main track, so a video with more may have some that was not measured."""
+    loud = set(timeline.video[timeline.shots["loudness"] > AUDIBLE].tolist())
+    paths = [
+        video.path
+        for number, video in enumerate(timeline.videos)
+        if not video.heard and not video.worded and (number in loud or "," in (video.sound or ""))
+    ]
+    if paths:
+        log.warning("There is sound that has not been heard, in %s. --speech transcribes it.", some(paths))
 
 
 def ruled_out(wishes: Sequence[Relevance]) -> None:

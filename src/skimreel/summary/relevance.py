@@ -1,7 +1,8 @@
 """How well each shot fits some words, and which shots fit well enough to be called matches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from skimreel.arrays import Flags, Floats
 from skimreel.encoders.queries import understand
 from skimreel.store.timeline import Timeline
+from skimreel.summary.said import Passage, exact_phrases, passages
+from skimreel.summary.spans import Pick
 
 # A fit is the log odds of a query against everyday concepts. docs/how-it-works.md tells how these were set.
 LOWEST_BAR = 5.3
@@ -18,6 +21,7 @@ TAIL = 0.9  # how much higher it gets in e times as many scenes
 FOLLOW = 1.0  # how far below the bar the shot next to a match may be, with no cut between
 BEHIND = 5.5  # a fit this far below the best has only a part of what was asked for...
 PLAIN_FIT = 8.0  # ...unless it is this good
+BOTH = 1.5  # what a shot gains where the thing is seen and also said
 LOOK_SCALE = 12  # from the cosine between two pictures to a fit
 
 Fits = NDArray[np.float32]
@@ -31,6 +35,23 @@ class Relevance:
     bar: float
     matches: Flags
     ruled_out: int  # shots that would match, but show something unwanted
+    said: dict[int, Passage] = field(default_factory=dict)  # by the shot in which the words fall
+    unseen: frozenset[int] = frozenset()  # those of them whose pictures don't match
+
+    def pick(self, timeline: Timeline, first: int, last: int) -> Pick:
+        """Those shots, as a match or else as a weak one."""
+        shots, matching = range(first, last + 1), bool(self.matches[first])
+        spoken = [self.said[shot] for shot in shots if shot in self.said] if self.said else []
+        return Pick(
+            first,
+            last,
+            self.best_sample(timeline, first, last),
+            score(self.of_shots[first : last + 1].max()),
+            "match" if matching else "weak",
+            self.query,
+            said=reduce(Passage.joined, spoken) if spoken else None,
+            seen=matching and not self.unseen.issuperset(shots),
+        )
 
     def best_sample(self, timeline: Timeline, first: int, last: int) -> int:
         """The sample of those shots that fits best; of equal ones, the frame that was embedded."""
@@ -59,7 +80,37 @@ def bar_for(fits: Fits, scenes: float) -> float:
     return max(LOWEST_BAR, float(bars[cleared.max(initial=0)]), min(float(best.max(initial=0)) - BEHIND, PLAIN_FIT))
 
 
-def relevance(timeline: Timeline, text: str, allowed: Flags, lowest_bar: bool = False) -> Relevance:
+def relevance(timeline: Timeline, text: str, allowed: Flags, within: Flags, lowest_bar: bool = False) -> Relevance:
+    """The shots that are allowed are among those `within` the period asked for."""
+    wish = seen(timeline, text, allowed, within, lowest_bar)
+    if exact_phrases(text):  # which only speech can have
+        wish = replace(wish, of_shots=np.minimum(wish.of_shots, LOWEST_BAR - 0.5), ruled_out=0)
+        wish.matches[:] = False
+    return with_speech(timeline, wish, passages(timeline.script, text), allowed, within) if timeline.script else wish
+
+
+def with_speech(timeline: Timeline, wish: Relevance, found: list[Passage], allowed: Flags, within: Flags) -> Relevance:
+    said: dict[int, Passage] = {}
+    ruled_out = wish.ruled_out
+    for passage in found:
+        shots = timeline.shots_during(passage.video, passage.start, passage.end)
+        if shots.start >= shots.stop or not within[shots].all():
+            continue
+        if not allowed[shots].all():
+            ruled_out += 1
+            continue
+        shot = shots.start + max(0, int(np.searchsorted(timeline.start[shots], passage.at, "right")) - 1)
+        passage = replace(passage, end=min(passage.end, float(timeline.end[shots.stop - 1])))
+        said[shot] = passage.joined(said.get(shot))
+    spoken, fits, matches = list(said), wish.of_shots.copy(), wish.matches.copy()
+    by_speech = wish.bar + np.array([each.evidence for each in said.values()])
+    fits[spoken] = np.where(matches[spoken], np.maximum(fits[spoken], by_speech) + BOTH, by_speech)
+    unseen = frozenset(shot for shot in spoken if not matches[shot])
+    matches[spoken] = True
+    return replace(wish, of_shots=fits, matches=matches, ruled_out=ruled_out, said=said, unseen=unseen)
+
+
+def seen(timeline: Timeline, text: str, allowed: Flags, within: Flags, lowest_bar: bool) -> Relevance:
     query = understand(text)
     of_vectors = query.fits(*timeline.cosines(query.vectors))
     bar = LOWEST_BAR if lowest_bar else bar_for(of_vectors, timeline.scenes)
@@ -68,7 +119,7 @@ def relevance(timeline: Timeline, text: str, allowed: Flags, lowest_bar: bool = 
     sure = allowed & (of_shots >= bar)
     beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
     matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
-    return Relevance(text, of_samples, of_shots, bar, matches, int((~allowed & (of_shots >= bar)).sum()))
+    return Relevance(text, of_samples, of_shots, bar, matches, int((within & ~allowed & (of_shots >= bar)).sum()))
 
 
 def resemblance(timeline: Timeline, name: str, vector: Fits) -> Relevance:
@@ -90,10 +141,16 @@ def curve(timeline: Timeline, wish: Relevance, video: Path, points: int) -> list
     return [round(score(fits[a:b].max()), 3) if a < b else 0.0 for a, b in zip(firsts, stops, strict=True)]
 
 
-def judge(timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str]) -> tuple[list[Relevance], Flags]:
-    """Each query's relevance, and the shots that are allowed: those that show nothing unwanted."""
-    allowed = everything = np.ones(len(timeline.shots), bool)
+def judge(
+    timeline: Timeline, queries: Sequence[str], unwanted: Sequence[str], within: Flags | None = None
+) -> tuple[list[Relevance], Flags]:
+    """Each query's relevance, and the shots that are allowed: those `within` a period that have nothing unwanted."""
+    everything = np.ones(len(timeline.shots), bool)
+    allowed = within = everything if within is None else within
     # The lowest bar: to show what was ruled out is worse than to lose a shot.
     for text in unwanted:
-        allowed = allowed & ~relevance(timeline, text, everything, lowest_bar=True).matches
-    return [relevance(timeline, text, allowed) for text in queries], allowed
+        wish = relevance(timeline, text, everything, everything, lowest_bar=True)
+        allowed = allowed & ~wish.matches
+        for passage in wish.said.values():
+            allowed[timeline.shots_during(passage.video, passage.start, passage.end)] = False
+    return [relevance(timeline, text, allowed, within) for text in queries], allowed

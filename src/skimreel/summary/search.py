@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from skimreel.arrays import Flags, Indexes
+from skimreel.arrays import Flags, Indexes, spread
 from skimreel.store.timeline import Timeline
-from skimreel.summary.relevance import Relevance, score
+from skimreel.summary.relevance import Relevance
 from skimreel.summary.spans import Pick
 
 LEVEL = 0.5  # weak neighbours are one moment while their fits differ by less
+BRIEF = 20.0  # seconds
 
 
 def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
@@ -16,25 +17,27 @@ def runs(chosen: Flags, joined: Flags) -> tuple[Indexes, Indexes]:
     return np.flatnonzero(chosen & ~follows), np.flatnonzero(chosen & ~np.roll(follows, -1))
 
 
+def apart(timeline: Timeline, relevance: Relevance) -> Flags:
+    """Where moments must part. Words said are one of their own, unless they fall in a brief sight of the same thing."""
+    alone, seen = np.zeros(len(timeline.shots), bool), relevance.matches.copy()
+    if relevance.said:
+        alone[list(relevance.said)], seen[list(relevance.unseen)] = True, False
+        first, last = runs(seen, timeline.continues)
+        brief = timeline.end[last] - timeline.start[first] <= BRIEF
+        alone[spread(first[brief], (last + 1 - first)[brief])] = False
+    return alone | np.roll(alone, 1)
+
+
 def rank(
     timeline: Timeline, relevance: Relevance, allowed: Flags, limit: int | None, weak: bool
 ) -> tuple[list[Pick], int]:
     """The best `limit` stretches, best first, and how many there are."""
     fits, matches = relevance.of_shots, relevance.matches
-    first, last = runs(matches, timeline.continues)
+    first, last = runs(matches, timeline.continues & ~apart(timeline, relevance))
     if weak:
         level = np.abs(np.diff(fits, prepend=0)) < LEVEL
         weak_first, weak_last = runs(allowed & ~matches, timeline.flows & level)
         first, last = np.append(first, weak_first), np.append(last, weak_last)
     best = np.maximum.reduceat(np.pad(fits, (0, 1)), np.column_stack([first, last + 1]).ravel())[::2]
-    return [
-        Pick(
-            int(first[n]),
-            int(last[n]),
-            relevance.best_sample(timeline, first[n], last[n]),
-            score(best[n]),
-            "match" if matches[first[n]] else "weak",
-            relevance.query,
-        )
-        for n in np.lexsort((first, -best, ~matches[first]))[:limit]
-    ], len(first)
+    order = np.lexsort((first, -best, ~matches[first]))[:limit]
+    return [relevance.pick(timeline, int(first[n]), int(last[n])) for n in order], len(first)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from skimreel.encoders.concepts import dullness
 from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality, ramp
 from skimreel.summary.order import FIRST_OF_WISH, REPEAT, Sight, Turn, in_order
-from skimreel.summary.relevance import Relevance, judge, score
+from skimreel.summary.relevance import Relevance, judge
 from skimreel.summary.spans import Pick
 from skimreel.summary.worth import Worth
 
 USUAL_MOMENT = 4.5  # seconds
 PICKS = 500  # a summary of more moments is chosen in parts, which keeps time and memory linear
 MOTIONLESS, MOTIONLESS_REPEAT = 0.01, 0.96  # a shot that moves less repeats another from this cosine
+NEVER = 2.0  # a cosine
 DULL_FITS = 5.5, 7.5  # from where a shot starts to look like credits or a pocket, to where it surely does
 
 
@@ -67,7 +68,10 @@ class Selector:
             timeline.vectors(samples[shown]), np.searchsorted(owner[shown], np.arange(len(shots)))
         )
         repeat_at = np.where(timeline.shots["motion"][shots] < MOTIONLESS, MOTIONLESS_REPEAT, REPEAT)
-        return Sight(unit(vectors), repeat_at, interest(timeline, shots))
+        # A speaker looks the same throughout a lecture, and says something else.
+        spoken = np.isin(shots, [shot for wish in self.wishes for shot in wish.said])
+        talking = spoken | [bool(timeline.sentence_around(shot, timeline.at[shot])) for shot in shots.tolist()]
+        return Sight(unit(vectors), np.where(talking, NEVER, repeat_at), np.where(spoken, 1, interest(timeline, shots)))
 
     def _pick(self, turn: Turn) -> Pick:
         timeline, shot = self.timeline, turn.shot
@@ -75,6 +79,4 @@ class Selector:
             first, following = timeline.first_sample[shot : shot + 2]
             sample = int(first + np.argmax(timeline.time[first:following] == timeline.at[shot]))
             return Pick(shot, shot, sample, turn.appeal, "context")
-        wish = self.wishes[turn.wish]
-        sample, needed = wish.best_sample(timeline, shot, shot), turn.rank == FIRST_OF_WISH
-        return Pick(shot, shot, sample, score(wish.of_shots[shot]), "match", wish.query, needed)
+        return replace(self.wishes[turn.wish].pick(timeline, shot, shot), needed=turn.rank == FIRST_OF_WISH)

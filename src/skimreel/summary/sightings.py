@@ -94,8 +94,14 @@ def with_sightings(timeline: Timeline, objects: Sequence[Sightings]) -> tuple[Ti
     return replace(split, samples=samples.take(order), vector=timeline.vector[source[order]]), fits[:, order]
 
 
-def seen_relevance(timeline: Timeline, name: str, fits: Floats, allowed: Flags) -> Relevance:
+def sighted_within(timeline: Timeline, seen: Sightings, within: Flags) -> Sightings:
+    """Those that lie in none but those shots."""
+    sighting, shot = shots_showing(timeline, seen)
+    return seen[~np.isin(np.arange(len(seen)), sighting[~within[shot]])]
+
+
+def seen_relevance(timeline: Timeline, name: str, fits: Floats, allowed: Flags, within: Flags) -> Relevance:
     of_samples = fits.astype(np.float32)
     of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
     seen = of_shots > UNSEEN
-    return Relevance(name, of_samples, of_shots, LOWEST_BAR, seen & allowed, int((seen & ~allowed).sum()))
+    return Relevance(name, of_samples, of_shots, LOWEST_BAR, seen & allowed, int((seen & within & ~allowed).sum()))

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skimreel.arrays import Flags
-from skimreel.moments import Moment, Reason
+from skimreel.moments import Matched, Moment, Reason
 from skimreel.store.records import Join
 from skimreel.store.timeline import Timeline
+from skimreel.summary.said import Passage
 
 SHORTEST = 2.0  # seconds, as are the rest
 LEAD = 0.75
@@ -30,6 +31,8 @@ class Pick:
     reason: Reason
     query: str | None = None
     needed: bool = False  # it alone represents its wish
+    said: Passage | None = None
+    seen: bool = True
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,31 @@ class Edge:
 
 
 def as_moment(timeline: Timeline, pick: Pick, start: float, end: float) -> Moment:
-    return timeline.moment(pick.first, (start, end), pick.sample, pick.score, pick.reason, pick.query)
+    moment = timeline.moment(pick.first, (start, end), pick.sample, pick.score, pick.reason, pick.query)
+    if pick.reason != "match":
+        return moment
+    if not (said := pick.said) or not (start < said.end and said.start < end):
+        return replace(moment, matched="seen" if pick.seen else "said")
+    matched: Matched = "both" if pick.seen else "said"
+    if not moment.box or not pick.seen:
+        moment = replace(moment, at=round(said.at, 3) if start <= said.at < end else moment.at, box=None)
+    return replace(moment, quote=said.text, matched=matched)
+
+
+def rough_edges(timeline: Timeline, pick: Pick) -> tuple[float, float]:
+    """Those of its shots, of its sentences, or of both."""
+    start, end = float(timeline.start[pick.first]), float(timeline.end[pick.last])
+    if not pick.said:
+        return start, end
+    return (min(start, pick.said.start), max(end, pick.said.end)) if pick.seen else (pick.said.start, pick.said.end)
 
 
 def united(a: Pick, b: Pick) -> Pick:
     best = max(a, b, key=lambda pick: (pick.reason == "match", pick.score))
-    return replace(best, first=a.first, last=b.last, needed=a.needed or b.needed)
+    alike = [pick for pick in (a, b) if (pick.reason, pick.query) == (best.reason, best.query)]
+    said = alike[0].said.joined(alike[-1].said) if alike[0].said else alike[-1].said
+    seen = any(pick.seen for pick in alike)
+    return replace(best, first=a.first, last=b.last, needed=a.needed or b.needed, said=said, seen=seen)
 
 
 class Framer:
@@ -79,15 +101,54 @@ class Framer:
                 pick = united(groups.pop(), pick)
             groups.append(pick)
         edges = [(self._edge(group, -1), self._edge(group, 1)) for group in groups]
-        windows = [self._windows(group, *both) for group, both in zip(groups, edges, strict=True)]
+        windows = [self._windows(group, *both) if group.seen else [] for group, both in zip(groups, edges, strict=True)]
         if self._find_cuts and (new := [each for both in windows for each in both if each not in self._cuts]):
             self._cuts.update(zip(new, self._find_cuts(new), strict=True))
 
         spans: list[Span] = []
         for group, both, near in zip(groups, edges, windows, strict=True):
             span = self._snap(group, *both, [cut for window in near for cut in self._cuts.get(window, ())])
+            span = self._unbroken(span)
             spans += self._settle(spans.pop(), span) if spans else [span]
         return spans
+
+    def _unbroken(self, span: Span) -> Span:
+        """With all that it quotes, and with each sentence at its edges taken in whole or left out."""
+        pick, timeline = span.pick, self.timeline
+        if not timeline.script:
+            return span
+        start, end = span.start, span.end
+        held = [float(timeline.time[pick.sample])] * 2
+        if said := pick.said:
+            held = [said.start + 0.01, said.end - 0.01]
+            start, end = (min(start, held[0]), max(end, held[1])) if pick.seen else held
+        for side, shot in (-1, pick.first), (1, pick.last):
+            edge = start if side < 0 else end
+            if not (sentence := timeline.sentence_around(shot, edge)):
+                continue
+            inward, outward = sentence[::side]
+            spare = side * (inward - held[side > 0]) > 0 and side * (inward - (end if side < 0 else start)) >= SHORTEST
+            reachable = abs(self._within_reach(outward, shot, side) - outward) < MARGIN
+            if spare and (abs(inward - edge) < abs(outward - edge) or not reachable):
+                edge = inward
+            else:
+                edge = self._within_reach(outward, shot, side) if not said else outward
+            start, end = (edge, end) if side < 0 else (start, edge)
+        on_cuts = span.starts_on_cut and start == span.start, span.ends_on_cut and end == span.end
+        return Span(pick, round(start, 3), round(end, 3), *on_cuts)
+
+    def shortened(self, span: Span, trimmed: Span) -> Span | None:
+        """The trimmed span without the sentences that it now breaks. None, if that leaves nothing to show."""
+        first, last = (self.timeline.sentence_around(span.pick.first, each) for each in (trimmed.start, trimmed.end))
+        if trimmed is span or not (first or last):
+            return trimmed
+        said, at = span.pick.said, float(self.timeline.time[span.pick.sample])
+        start, end = first[1] if first else trimmed.start, last[0] if last else trimmed.end
+        at = said.at if said else at
+        if not (start <= at < end) and (own := self.timeline.sentence_around(span.pick.first, at)):
+            start, end = max(own[0], span.start), min(own[1], span.end)
+        fits = min(1, trimmed.seconds) <= end - start <= trimmed.seconds + 1e-6
+        return Span(span.pick, start, end) if fits and (start <= at < end or span.pick.reason == "context") else None
 
     def _touch(self, a: Pick, b: Pick) -> bool:
         return b.first == a.last + 1 and (a.reason, a.query) == (b.reason, b.query)
@@ -149,6 +210,8 @@ class Framer:
         """Two spans in order, parted or made one where they overlap or nearly do."""
         timeline, between = self.timeline, slice(a.pick.last + 1, b.pick.first + 1)
         gap = b.start - a.end
+        if gap < 0 and timeline.continues[between].all():  # a sentence may reach back over a whole span
+            b = replace(b, start=max(a.start, b.start))
         if gap >= SMALLEST_GAP or not timeline.continues[between].all():
             return [a, b]
         if gap >= 0 and (a.ends_on_cut or b.starts_on_cut or not self._allowed[between].all()):
@@ -163,4 +226,9 @@ class Framer:
             border = min(max(border, whole.start + SHORTEST), whole.end - SHORTEST)
         elif not (a.pick.needed and b.pick.needed and whole.start < border < whole.end):
             return [whole]
+        if sentence := timeline.sentence_around(a.pick.first, border):
+            if gaps := [each for each in sentence if whole.start + FLASH < each < whole.end - FLASH]:
+                border = min(gaps, key=lambda each: abs(each - border))
+            elif not (a.pick.needed and b.pick.needed):
+                return [whole]
         return [replace(a, end=border, ends_on_cut=False), replace(b, start=border, end=whole.end, starts_on_cut=False)]

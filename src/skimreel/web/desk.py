@@ -14,13 +14,14 @@ from pydantic import BaseModel, Field
 
 from skimreel.errors import FileError, SkimreelError
 from skimreel.library import Library
-from skimreel.moments import LONGEST_VIDEO, Moment, Reason
+from skimreel.moments import LONGEST_VIDEO, Matched, Moment, Reason
 from skimreel.results import Entry, Matches
 from skimreel.scope import PRESENT
 from skimreel.text import printable
 from skimreel.web.jobs import Jobs
 
 REMEMBERED = 8  # results, for their curves and reels
+ABSENT = {"changed": "has changed; index it again", "missing": "is missing", "offline": "is offline; plug in its drive"}
 
 Id = Annotated[int, Field(ge=1, lt=1 << 62)]
 Seconds = Annotated[float, Field(ge=0, lt=LONGEST_VIDEO)]
@@ -43,6 +44,8 @@ class Shown(BaseModel):
     reason: Reason = "context"
     box: tuple[int, int, int, int] | None = None
     query: str | None = None
+    quote: str | None = None
+    matched: Matched | None = None
 
 
 class Desk:
@@ -59,10 +62,7 @@ class Desk:
     def file(self, video: int) -> Path:
         """Only while it is the very file that was indexed."""
         if (entry := self.entry(video)).state not in PRESENT:
-            changed = entry.state == "changed"
-            raise FileError(
-                entry.video, "has changed; index it again" if changed else "is missing, or its drive is unplugged"
-            )
+            raise FileError(entry.video, ABSENT[entry.state])
         return entry.video
 
     def paths(self, place: str) -> list[Path] | None:

@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from skimreel.errors import FileError, SkimreelError
-from skimreel.files import natural, resolve
+from skimreel.files import resolve
 from skimreel.results import Summary
 from skimreel.text import printable
 from skimreel.web.desk import At, Desk, Id, Place, Seconds, Shown, place_of
@@ -48,7 +48,7 @@ class Wish(Choice):
 
 class Export(Choice):
     moments: list[Shown]
-    format: Literal["mp4", "html", "png", "json", "csv", "edl", "fcpxml", "otio", "zip"]
+    format: Literal["mp4", "html", "png", "json", "csv", "edl", "fcpxml", "otio", "srt", "zip"]
     fps: str | None = None
     pad: float = 0
 
@@ -73,7 +73,7 @@ def library(desk: At) -> Answer:
         {name: vars(entry)[name] for name in ("id", "seconds", "indexed_seconds", "width", "height", "state")}
         | {"parts": list(map(printable, entry.video.parts))}
         | {"places": [place_of(each) for each in (*entry.video.parents[::-1], entry.video)]}
-        for entry in sorted(desk.library.videos(), key=lambda each: natural(str(each.video)))
+        for entry in desk.library.videos()
     ]
     return {"videos": videos, "jobs": [job for job in desk.jobs.all() if job.folder]}
 

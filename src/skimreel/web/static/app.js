@@ -39,7 +39,7 @@ function route() {
   player.close();
   mark({});
   const back = button("Go to the library", () => go({ view: "library", place: "" }));
-  if (within.length && within.every((video) => video.state === "missing")) {
+  if (within.length && within.every((video) => ["missing", "offline"].includes(video.state))) {
     showState(
       "This footage is missing or unplugged",
       "Plug its drive in, or add its new folder. Its index is kept.",

@@ -6,6 +6,7 @@ import { nameOf, videos } from "./library.js";
 
 const HOVER_MS = 200;
 const REASONS = { match: "Match", context: "Context", weak: "Near miss" };
+const MATCHED = { said: "Said", both: "Seen and said" };
 
 const preview = make("video", { muted: true, playsInline: true, ariaHidden: "true" });
 let hovering = 0;
@@ -50,8 +51,15 @@ export function card(moment, title, onOpen, ...extras) {
     onpointerenter,
     onpointerleave: stopPreview,
   });
-  const [words, where] = [`${REASONS[moment.reason]}${title}`, `${clock(moment.start)} · ${nameOf(moment.video)}`];
-  open.append(make("b", { title: words }, words), make("small", { title: where }, where));
+  const words = `${MATCHED[moment.matched] ?? REASONS[moment.reason]}${title}`;
+  const where = `${clock(moment.start)} · ${nameOf(moment.video)}`;
+  open.append(make("b", { title: words }, words));
+  if (moment.quote) open.append(make("q", { title: moment.quote }, moment.quote));
+  open.append(make("small", { title: where }, where));
+  if (moment.recorded) {
+    const title = `Recorded then, by its ${moment.recorded_from}`;
+    open.append(make("small", { title }, moment.recorded.slice(0, 19).replace("T", " ")));
+  }
   return make("li", { className: `card ${moment.reason}` }, open, ...extras);
 }
 

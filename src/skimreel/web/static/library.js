@@ -8,7 +8,7 @@ const PAGE = 120;
 const MOST_LISTED = 500; // videos in the list of places
 const BUSY_MS = 700;
 const IDLE_MS = 5000;
-const STATES = { partial: "Partly indexed", changed: "Changed since indexing", missing: "Missing or unplugged" };
+const STATES = { partial: "Partly indexed", changed: "Changed since indexing", missing: "Missing", offline: "Offline" };
 
 export const videos = new Map(); // by id, which copies share
 export const nameOf = (id) => videos.get(id)?.parts.at(-1) ?? "";

@@ -1,0 +1,68 @@
+"""Subtitles, from a video's own streams and from files."""
+
+import re
+from html import unescape
+from pathlib import Path
+
+import chardet
+import pysubs2
+
+from skimreel.errors import FileError
+from skimreel.files import check_readable
+from skimreel.media.source import Source
+from skimreel.moments import Line
+from skimreel.text import printable
+
+LARGEST = 64 << 20  # bytes
+READINGS = 12  # digits in the mean cue, from which a track that is also a quarter digits is telemetry
+
+
+def read_embedded(path: Path) -> list[list[Line]]:
+    """The cues of each text stream."""
+    with Source(path) as source:
+        tracks: dict[int, list[pysubs2.SSAEvent]] = {stream.index: [] for stream in source.subtitles}
+        for packet, start, seconds in source.cues():
+            # FFmpeg gives every format as an ASS event, whose text is the ninth field.
+            text = r"\N".join(each.decode(errors="replace").split(",", 8)[-1] for each in source.texts(packet))
+            tracks[packet.stream.index].append(event(Line(start, start + seconds, text)))
+    return [spoken(events) for events in tracks.values()]
+
+
+def read_sidecar(path: Path) -> list[Line]:
+    if check_readable(path, empty=True).st_size > LARGEST:
+        raise FileError(path, f"subtitles may have {LARGEST >> 20} MB at most")
+    data = path.read_bytes()
+    text = data.decode(
+        chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=LARGEST)["encoding"] or "utf-8",
+        "replace",
+    )
+    try:
+        events = pysubs2.SSAFile.from_string(re.sub(r"\r+\n?", "\n", text)) if text.strip() else []
+    except (pysubs2.Pysubs2Error, ValueError, TypeError, LookupError) as error:
+        raise FileError(path, "not subtitles in SRT, WebVTT or ASS, or their times are malformed") from error
+    return spoken(list(events))
+
+
+def spoken(events: list[pysubs2.SSAEvent]) -> list[Line]:
+    """Drones and dashcams write their readings, with the place, as subtitles. Those are no speech."""
+    cues = [
+        Line(each.start / 1000, each.end / 1000, " ".join(unescape(each.plaintext).split()))
+        for each in events
+        if each.is_text
+    ]
+    cues = [cue for cue in cues if cue.text and cue.end > max(cue.start, 0)]
+    text = "".join(cue.text for cue in cues)
+    digits = sum(map(str.isdigit, text))
+    return [] if digits >= READINGS * len(cues) and 4 * digits > sum(map(str.isalnum, text)) else sorted(cues)
+
+
+def event(line: Line) -> pysubs2.SSAEvent:
+    return pysubs2.SSAEvent(start=round(line.start * 1000), end=round(line.end * 1000), text=line.text)
+
+
+def as_srt(lines: list[Line]) -> str:
+    file = pysubs2.SSAFile()
+    # Players take these for markup, and SRT has no escapes.
+    plain = str.maketrans("<>{}\\", "‹›()∖")
+    file.extend(event(line._replace(text=printable(line.text).translate(plain))) for line in lines)
+    return file.to_string("srt")
