@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -37,14 +38,15 @@ def share(outcomes: Sequence[bool]) -> str:
 
 
 def run(command: Sequence[object], output: Path | None = None) -> tuple[float, float]:
-    """The seconds that a command takes, and its peak resident memory in GB, polled."""
+    """The seconds that a command takes, and the peak resident memory in GB of it and its workers, polled."""
     began, peak = time.perf_counter(), 0
     with Path(output or os.devnull).open("w") as stdout:
         process = psutil.Popen(list(map(str, command)), stdout=stdout, stderr=subprocess.PIPE)
     while True:
         try:
-            peak = max(peak, process.memory_info().rss)
-            errors = process.communicate(timeout=0.05)[1]
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+            errors = process.communicate(timeout=0.1)[1]
             break
         except subprocess.TimeoutExpired:
             pass

@@ -1,0 +1,119 @@
+"""Kills at random points, and clips that are cut off and corrupted at random."""
+
+import json
+import logging
+import random
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import inputs
+from common import SKIMREEL, arguments
+
+from skimreel import Library, SkimreelError
+from skimreel.cli.commands import SAMPLE
+
+KILLS, GARBLED = 100, 1000
+MOST_SECONDS, MOST_BYTES = 20, 4 << 30  # for one file, and of any process's address space
+KINDS = {
+    "h264.mp4": ["-movflags", "+faststart"],
+    "h264.ts": [],
+    "hevc.mov": ["-c:v", "libx265", "-x265-params", "log-level=none", "-movflags", "+faststart"],
+    "vp9.webm": [],
+    "h264.mkv": [],
+    "mpeg4.avi": [],
+    "mpeg2.mxf": ["-ar", 48_000],
+}
+
+
+def frames_in(path: Path) -> int:
+    with av.open(path) as file:
+        return sum(1 for _ in file.decode(video=0))
+
+
+def kills(scratch: Path) -> None:
+    """Each library is killed again and again until its command gets through."""
+    video = inputs.ffmpeg(["-stream_loop", 3, "-i", SAMPLE, "-s", "320x180", "-r", 10, "-g", 20], scratch / "a.mp4")
+    reel, folder, chance, faults = scratch / "reel.mp4", scratch / "library", random.Random(0), Counter()
+    command = [
+        *SKIMREEL,
+        "summarize",
+        video,
+        "-q",
+        "a cat",
+        "--length",
+        "60s",
+        "-o",
+        reel,
+        "--json",
+        "--library",
+        folder,
+    ]
+    began = time.monotonic()
+    expected = subprocess.run(command, capture_output=True, check=True).stdout
+    seconds, frames, stages = time.monotonic() - began, frames_in(reel), Counter()
+    while stages.total() < KILLS:
+        shutil.rmtree(folder)
+        kept, left, answer = 0.0, 1.0, None
+        while answer is None:
+            for path in [reel, *scratch.glob(".skimreel-*")]:
+                path.unlink(missing_ok=True)
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+                with suppress(subprocess.TimeoutExpired):
+                    answer = process.communicate(timeout=chance.uniform(0, left * seconds))[0]
+                process.kill()
+            entries = Library(folder).videos()
+            faults["work lost"] += kept > (kept := sum(each.indexed_seconds for each in entries))
+            faults["half-written reels"] += reel.exists() and frames_in(reel) != frames
+            whole = bool(entries) and entries[0].state == "indexed"
+            left = left * 1.1 if whole else 0.6
+            if answer is None:
+                stages["rendering" if any(scratch.glob(".skimreel-*")) else "choosing" if whole else "indexing"] += 1
+        faults["other results"] += json.loads(answer) != json.loads(expected)
+    print(
+        f"{stages.total()} kills, while {dict(stages)}; the library opened after each. Faults: {dict(faults)}",
+        flush=True,
+    )
+
+
+def garbled(scratch: Path) -> None:
+    logging.disable()
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
+    source = ["-ss", 19, "-t", 3, "-i", SAMPLE, "-s", "160x90", "-g", 25]
+    clips = [inputs.ffmpeg([*source, *more], scratch / name) for name, more in KINDS.items()]
+    chance, outcomes, slowest, library = random.Random(0), Counter(), 0.0, Library(scratch / "garbled")
+    for number in range(GARBLED):
+        data = bytearray((clip := chance.choice(clips)).read_bytes())
+        if number % 3 != 1:
+            # Half of the time in the header, where one byte does most harm.
+            reach = chance.choice([len(data), 2000])
+            for _ in range(chance.choice([1, 10, 100])):
+                data[chance.randrange(reach)] = chance.randrange(256)
+        if number % 3:
+            del data[chance.randrange(len(data)) :]
+        (path := clip.with_stem(f"garbled-{number}")).write_bytes(data)
+        began = time.monotonic()
+        try:
+            library.summarize(path, length="2s").save(scratch / "reel.mp4", force=True)
+            outcomes["a reel"] += 1
+        except SkimreelError as error:
+            outcomes["a crash or hang, named" if "its decoder" in str(error) else "a message"] += 1
+        except Exception as error:
+            outcomes["a traceback"] += 1
+            print(shutil.copy(path, options.work), repr(error), *getattr(error, "__notes__", ()))
+        if (took := time.monotonic() - began) > MOST_SECONDS:
+            print(shutil.copy(path, options.work), f"took {took:.0f} s")
+        slowest = max(slowest, took)
+    print(f"{GARBLED} garbled clips: {dict(outcomes)}; the slowest took {slowest:.1f} s")
+
+
+options = arguments(__doc__, "kills", "garbled")
+for trial in (each for each in (kills, garbled) if each.__name__ in options.only):
+    with tempfile.TemporaryDirectory() as folder:
+        trial(Path(folder).resolve())
