@@ -20,7 +20,7 @@ from skimreel.attention.material import Material, simulated
 from skimreel.attention.model import Card
 from skimreel.attention.qfvs import read_annotations
 from skimreel.attention.settings import Settings
-from skimreel.progress import ignore
+from skimreel.base.progress import ignore
 
 SETTLING: list[dict[str, Any]] = [
     {},

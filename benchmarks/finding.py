@@ -14,7 +14,7 @@ import props
 from common import arguments, share
 
 from skimreel import Library
-from skimreel.boxes import overlap
+from skimreel.base.boxes import overlap
 from skimreel.objects.method import PRESETS, Method
 
 Hit = tuple[float, props.Box]  # a result's time and box

@@ -20,6 +20,7 @@ import props
 from common import SKIMREEL, arguments, run
 
 from skimreel import Library
+from skimreel.base.workers import local_workers
 from skimreel.indexing.keyframes import index_objects
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import read_units
@@ -29,7 +30,6 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.postings import Postings
 from skimreel.store.records import Stamp
 from skimreel.store.segments import Segments
-from skimreel.workers import local_workers
 
 
 def indexing(label: str, video: Path, preset: str) -> None:

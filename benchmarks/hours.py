@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from skimreel.base.workers import local_workers
 from skimreel.encoders.concepts import usual_fit
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import read_units
@@ -13,7 +14,6 @@ from skimreel.media.source import Source
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
 from skimreel.store.vectors import pack, unpack
-from skimreel.workers import local_workers
 
 
 def real_units(video: Path) -> tuple[list[UnitIndex], Fraction]:

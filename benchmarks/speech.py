@@ -12,7 +12,7 @@ import voices
 from common import SKIMREEL, arguments, run, share
 
 from skimreel import Library
-from skimreel.words import words_of
+from skimreel.base.words import words_of
 
 WORDS, NEAR = 5, 3.0
 

@@ -16,9 +16,9 @@ from inputs import X264, Span, coco_labels, ffmpeg
 
 from skimreel import Library, Summary
 from skimreel.attention.metric import average_precision
-from skimreel.progress import ignore
-from skimreel.scoring import Scorer
-from skimreel.shelf import Shelf
+from skimreel.base.progress import ignore
+from skimreel.calls.scoring import Scorer
+from skimreel.calls.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
 from skimreel.summary.selection import default_worth
 

@@ -5,7 +5,8 @@ import clips
 import pytest
 from hypothesis import settings
 
-from skimreel import Library, isolation
+from skimreel import Library
+from skimreel.base import isolation
 from skimreel.indexing import views
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -48,7 +49,7 @@ def show(_show, tmp_path):
 def in_process(monkeypatch):
     """Work runs in this process, where a test can watch it."""
     monkeypatch.setattr(isolation, "isolated", lambda _, function, *given, **named: function(*given, **named))
-    monkeypatch.setattr(isolation, "start_early", lambda _: None)
+    monkeypatch.setattr(isolation, "start_early", lambda *_: None)
 
 
 @pytest.fixture

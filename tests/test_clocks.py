@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skimreel import SkimreelError
-from skimreel.clocks import Period, began
+from skimreel.base.clocks import Period, began
 
 EVENING = datetime(2026, 5, 1, 18, 30, 5)
 

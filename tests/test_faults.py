@@ -12,7 +12,8 @@ import clips
 import faults
 import pytest
 
-from skimreel import Library, isolation
+from skimreel import Library
+from skimreel.base import isolation
 from skimreel.indexing import run
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="POSIX signals and limits")

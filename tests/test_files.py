@@ -1,5 +1,5 @@
 from skimreel import FileError
-from skimreel.files import videos_in
+from skimreel.base.files import videos_in
 
 
 def test_folders_give_videos_in_natural_order_without_hidden_files_or_loops(tmp_path):

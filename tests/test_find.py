@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from skimreel import SkimreelError
-from skimreel.boxes import overlap
+from skimreel.base.boxes import overlap
 
 UPRIGHT, ASKEW = (40, 40, 260, 260), (400, 60, 190, 210)
 

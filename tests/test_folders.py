@@ -7,7 +7,7 @@ from pathlib import Path
 import clips
 import pytest
 
-from skimreel.recordings import proxies_among
+from skimreel.base.recordings import proxies_among
 
 
 def clip(name, scene="cat", **tags):

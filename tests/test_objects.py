@@ -9,7 +9,7 @@ import turning
 from PIL import Image
 
 from skimreel import Library, SkimreelError
-from skimreel.boxes import overlap
+from skimreel.base.boxes import overlap
 from skimreel.indexing import appearances
 from skimreel.store.database import transaction
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from opentimelineio import opentime
 
 from skimreel import SkimreelError
-from skimreel.timecodes import NTSC, Counting, editors_rate, parse_rate, read_timecode
+from skimreel.base.timecodes import NTSC, Counting, editors_rate, parse_rate, read_timecode
 
 COUNTINGS = [
     Counting(Fraction(25)),

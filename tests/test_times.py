@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skimreel import SkimreelError
-from skimreel.times import clock, parse_length
+from skimreel.base.times import clock, parse_length
 
 
 @pytest.mark.parametrize(

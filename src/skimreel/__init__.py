@@ -3,15 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
 from skimreel.moments import Moment
 
 if TYPE_CHECKING:
     from skimreel.attention.metric import semantic_score
+    from skimreel.calls.results import Summary
     from skimreel.library import Library
     from skimreel.objects.motion.grouping import group_tracks
-    from skimreel.results import Summary
-    from skimreel.things import TrackedObject
+    from skimreel.objects.things import TrackedObject
 
 __all__ = [
     "FileError",
@@ -25,8 +25,8 @@ __all__ = [
 ]
 _HOMES = {
     "Library": "library",
-    "Summary": "results",
-    "TrackedObject": "things",
+    "Summary": "calls.results",
+    "TrackedObject": "objects.things",
     "group_tracks": "objects.motion.grouping",
     "semantic_score": "attention.metric",
 }

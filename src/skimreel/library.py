@@ -14,38 +14,39 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from platformdirs import user_data_path
 
-from skimreel import scope
-from skimreel.clocks import Period, When
-from skimreel.composing import Composer, originals
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.clocks import Period, When
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import PathLike, Paths, as_paths, resolve
+from skimreel.base.progress import Listener, ignore
+from skimreel.base.times import parse_length
+from skimreel.calls import scope
+from skimreel.calls.composing import Composer, originals
+from skimreel.calls.results import Entry, Matches, Report, Summary
+from skimreel.calls.shelf import Shelf, ear_for, on_cluster
+from skimreel.calls.summarizing import Request
 from skimreel.export.subtitles import check_not_sidecar
 from skimreel.export.target import SUFFIXES, check_target
-from skimreel.files import PathLike, Paths, as_paths, resolve
 from skimreel.moments import Line
 from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
-from skimreel.progress import Listener, ignore
-from skimreel.results import Entry, Matches, Report, Summary
-from skimreel.shelf import Shelf, ear_for, on_cluster
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.corrections import Corrections, load_corrections, save_corrections
 from skimreel.store.segments import Segments
-from skimreel.summarizing import Request
 from skimreel.summary import notices
 from skimreel.summary.corrections import Stretch, as_moments, clear_of, merged, shots_in
 from skimreel.summary.period import shots_within
 from skimreel.summary.relevance import judge
 from skimreel.summary.sightings import seen_relevance, sighted_within, with_sightings
-from skimreel.times import parse_length
 
 if TYPE_CHECKING:
     from skimreel.attention.evaluation import Evaluation
-    from skimreel.finding import Finder
-    from skimreel.learning import Trained
+    from skimreel.calls.finding import Finder
+    from skimreel.calls.learning import Trained
+    from skimreel.calls.scoring import Scorer
+    from skimreel.calls.things import TrackedObjects
     from skimreel.media.photo import PictureLike
     from skimreel.media.picture import Picture
-    from skimreel.scoring import Scorer
-    from skimreel.things import ObjectId, TrackedObject, TrackedObjects
+    from skimreel.objects.things import ObjectId, TrackedObject
 
 Texts = str | Iterable[str] | None
 
@@ -118,7 +119,7 @@ class Library:
         preset: Preset = "default",
     ) -> Matches:
         """The moments that show the very object in the picture, in a box of it, or of that id, best first."""
-        from skimreel.finding import look_alikes, seen_moments
+        from skimreel.calls.finding import look_alikes, seen_moments
 
         check_limit(limit)
         method, period = as_method(preset), Period.of(since, until)
@@ -157,8 +158,8 @@ class Library:
         preset: Preset = "default",
     ) -> TrackedObjects:
         """The things that move in a video, most significant first. `on_found` hears of each as it is tracked."""
-        from skimreel.discovery import Discovery, checked_span
-        from skimreel.things import TrackedObjects
+        from skimreel.calls.discovery import Discovery, checked_span
+        from skimreel.calls.things import TrackedObjects
 
         check_limit(limit)
         method, indexed = as_method(preset), self._shelf.video(video)
@@ -201,7 +202,7 @@ class Library:
             {each.name: each for each in (self._finder.by_id(each) for each in ids if each is not None)}.values()
         )
         if like is not None:
-            from skimreel.finding import as_wanted
+            from skimreel.calls.finding import as_wanted
 
             sought = as_wanted(like) + sought
         if only_matches and not queries and not sought:
@@ -212,7 +213,7 @@ class Library:
         timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])
         wishes, allowed = judge(timeline, queries, unwanted, within := shots_within(timeline, period))
         for wanted, (seen, _), own in zip(sought, sighted, fits, strict=True):
-            from skimreel.finding import look_alikes
+            from skimreel.calls.finding import look_alikes
 
             plain = seen is None
             wishes.append(
@@ -274,7 +275,7 @@ class Library:
         **settings: Any,
     ) -> Trained:
         """A model, from corrected summaries and folders of them, the QFVS folder, or else the library's corrections."""
-        from skimreel.learning import Learner, Source
+        from skimreel.calls.learning import Learner, Source
 
         learner, source = Learner(self._shelf, self._listener), Source(videos, features, noise)
         if sources is not None:
@@ -294,7 +295,7 @@ class Library:
         **settings: Any,
     ) -> Evaluation:
         """The QFVS benchmark's four folds, beside baselines."""
-        from skimreel.learning import Learner, Source
+        from skimreel.calls.learning import Learner, Source
 
         return Learner(self._shelf, self._listener).evaluate(
             resolve(annotations), Source(videos, features, noise), settings
@@ -353,7 +354,7 @@ class Library:
 
     @cached_property
     def _finder(self) -> Finder:
-        from skimreel.finding import Finder
+        from skimreel.calls.finding import Finder
 
         return Finder(self._shelf, self._listener)
 
@@ -362,7 +363,7 @@ class Library:
             if features is not None:
                 raise SkimreelError("Features go with a model.")
             return None
-        from skimreel.scoring import Scorer
+        from skimreel.calls.scoring import Scorer
 
         return Scorer(model, features, queries, self.folder, self._listener)
 

@@ -8,8 +8,8 @@ import pytest
 from skimreel import FileError
 from skimreel.attention.features import features_named
 from skimreel.attention.precomputed import Files, read_features
+from skimreel.calls.shelf import Shelf
 from skimreel.encoders.siglip import embed_picture
-from skimreel.shelf import Shelf
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.database import transaction
 

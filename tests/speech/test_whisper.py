@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from skimreel import Library, SkimreelError
-from skimreel.words import words_of
+from skimreel.base.words import words_of
 
 pytest.importorskip("faster_whisper", reason="needs the speech extra")
 RATE = 16_000

@@ -2,7 +2,7 @@ from itertools import islice
 
 import numpy as np
 
-from skimreel.arrays import unit
+from skimreel.base.arrays import unit
 from skimreel.summary.proportion import Proportion
 
 KINDS = np.repeat([0, 1, 2], [20, 100, 80])

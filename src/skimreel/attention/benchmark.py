@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skimreel.arrays import Floats, Indexes
 from skimreel.attention.evaluation import NETWORK, Fold, Row
 from skimreel.attention.fitting import Fitter, above, selected, selected_for_all, usual_length
 from skimreel.attention.material import Material
 from skimreel.attention.metric import semantic_score
 from skimreel.attention.qfvs import Annotated
+from skimreel.base.arrays import Floats, Indexes
 
 RANDOM_DRAWS = 10  # averaged
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from skimreel.arrays import Indexes
 from skimreel.attention.examples import Losses
 from skimreel.attention.plots import plot_losses, plot_summaries
 from skimreel.attention.qfvs import SCENARIOS, Annotations
 from skimreel.attention.settings import Settings
+from skimreel.base.arrays import Indexes
+from skimreel.base.files import PathLike
 from skimreel.export.target import as_target, writing
-from skimreel.files import PathLike
 
 NETWORK = "Network"
 # Table 1 of the paper, in per cent: precision, recall and F1 for each video, then their averages.

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Flags, Floats, Indexes, Reals
 from skimreel.attention.segments import segment
+from skimreel.base.arrays import Flags, Floats, Indexes, Reals
 
 Features = NDArray[np.float32]  # shots × width
 

@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from skimreel.arrays import Floats, spread, unit
 from skimreel.attention.examples import Features
 from skimreel.attention.settings import SHOT_SECONDS
+from skimreel.base.arrays import Floats, spread, unit
+from skimreel.base.errors import FileError
+from skimreel.base.files import PathLike, resolve
+from skimreel.base.progress import Listener
 from skimreel.encoders.model import SIGLIP
-from skimreel.errors import FileError
-from skimreel.files import PathLike, resolve
-from skimreel.progress import Listener
 from skimreel.store.records import Video
 from skimreel.store.timeline import Timeline
 

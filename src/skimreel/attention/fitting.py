@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.arrays import Floats, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots
 from skimreel.attention.material import Material
 from skimreel.attention.metric import semantic_score
@@ -16,7 +15,8 @@ from skimreel.attention.network import Network
 from skimreel.attention.qfvs import Annotated, Query, spelt
 from skimreel.attention.settings import Settings
 from skimreel.attention.training import logits_of, new_network, train
-from skimreel.progress import Listener, Progress
+from skimreel.base.arrays import Floats, Indexes
+from skimreel.base.progress import Listener, Progress
 from skimreel.summary.order import REPEAT, Sight, chances_of, in_order
 
 SHARE = 0.02  # of the shots, in a summary from the selector

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Reals, unit
 from skimreel.attention.examples import Features
 from skimreel.attention.features import Indexed, ShotFeatures, check_same_kind, shot_count
 from skimreel.attention.precomputed import read_features
 from skimreel.attention.qfvs import Annotated, Annotations, spelt
 from skimreel.attention.settings import SHOT_SECONDS
-from skimreel.errors import FileError
-from skimreel.files import videos_in
+from skimreel.base.arrays import Flags, Floats, Reals, unit
+from skimreel.base.errors import FileError
+from skimreel.base.files import videos_in
 from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality
 from skimreel.summary.coverage import UNRELATED

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skimreel.arrays import Flags, Floats, Indexes
-from skimreel.errors import SkimreelError
+from skimreel.base.arrays import Flags, Floats, Indexes
+from skimreel.base.errors import SkimreelError
 
 
 def semantic_score(tags: ArrayLike, predicted: ArrayLike, truth: ArrayLike) -> tuple[float, float, float]:

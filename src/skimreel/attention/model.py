@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from onnx.utils import Extractor
 from pydantic import Field, TypeAdapter, ValidationError
 
-from skimreel.arrays import Floats, Indexes, unit
 from skimreel.attention.examples import Features, Shots, stretches
 from skimreel.attention.qfvs import concept_number
+from skimreel.base.arrays import Floats, Indexes, unit
+from skimreel.base.errors import FileError
+from skimreel.base.workers import local_workers
 from skimreel.encoders.concepts import bank
 from skimreel.encoders.model import SIGLIP
 from skimreel.encoders.queries import embed_query
 from skimreel.encoders.runtime import load_session, read_graph
-from skimreel.errors import FileError
-from skimreel.workers import local_workers
 
 CARD = "skimreel"  # its key in the file's metadata
 VERSION = 1

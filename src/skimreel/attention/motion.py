@@ -8,19 +8,19 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from skimreel.arrays import unit
 from skimreel.attention.examples import Features
 from skimreel.attention.features import Described, shot_count
 from skimreel.attention.settings import SHOT_SECONDS
+from skimreel.base.arrays import unit
+from skimreel.base.errors import FileError
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.workers import local_workers
 from skimreel.encoders.model import SIDE
 from skimreel.encoders.runtime import Tower, Vector, load_session, read_graph
 from skimreel.encoders.xclip import FRAMES, XCLIP, video_tower
-from skimreel.errors import FileError
 from skimreel.media.sample import read_squares
-from skimreel.progress import Listener, Progress
 from skimreel.store.features import add_block, stored_blocks
 from skimreel.store.records import Video
-from skimreel.workers import local_workers
 
 SHOT_FRAMES = 15
 BLOCK = 6  # shots that are described and stored together

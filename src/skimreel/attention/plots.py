@@ -5,10 +5,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from skimreel.arrays import Indexes
 from skimreel.attention.examples import Losses
 from skimreel.attention.metric import overlaps
 from skimreel.attention.qfvs import Annotations
+from skimreel.base.arrays import Indexes
 
 FIGURE_QUERIES = {"Face", "Phone"}, {"Book", "Garden"}, {"Cupglass", "Desk"}, {"Car", "Food"}
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skimreel.attention.features import Described, shot_count
-from skimreel.errors import FileError
-from skimreel.extras import needing
-from skimreel.files import check_readable
+from skimreel.base.errors import FileError
+from skimreel.base.extras import needing
+from skimreel.base.files import check_readable
 from skimreel.store.records import Video
 
 SUFFIXES = ".npy", ".h5", ".hdf5"

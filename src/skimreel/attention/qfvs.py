@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.arrays import Flags, Indexes
-from skimreel.errors import FileError
-from skimreel.files import check_readable
+from skimreel.base.arrays import Flags, Indexes
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
 
 VIDEOS = "P01", "P02", "P03", "P04"
 TAGS, ORACLES = "Dense_per_shot_tags", "Query-Focused_Summaries/Oracle_Summaries"

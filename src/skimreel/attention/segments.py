@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Indexes
+from skimreel.base.arrays import Indexes
 
 SEGMENT = 8  # shots; for kernel segments, their mean length
 LONGEST = 24

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 SHOT_SECONDS = 5.0
 

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import t as student
 
-from skimreel.arrays import Flags, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots, stretches
 from skimreel.attention.metric import average_precision
 from skimreel.attention.model import text_vector
 from skimreel.attention.network import Network
 from skimreel.attention.settings import Settings
 from skimreel.attention.training import logits_of, new_network, train
+from skimreel.base.arrays import Flags, Indexes
+from skimreel.base.progress import Listener, Progress
 from skimreel.encoders.concepts import bank
-from skimreel.progress import Listener, Progress
 from skimreel.summary.worth import Worth
 
 FOLDS = 3

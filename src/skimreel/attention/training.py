@@ -13,11 +13,11 @@ from safetensors.torch import save
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from skimreel.arrays import Floats, Indexes
 from skimreel.attention.examples import Example, Features, Losses, Shots
 from skimreel.attention.network import Network
 from skimreel.attention.settings import Settings
-from skimreel.errors import SkimreelError
+from skimreel.base.arrays import Floats, Indexes
+from skimreel.base.errors import SkimreelError
 from skimreel.export.target import writing
 
 CHUNK = 16  # shots whose global attention is computed at once

@@ -6,7 +6,7 @@ import signal
 import sys
 import traceback
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 INTERRUPTED = 130
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from skimreel.base.files import resolve
 from skimreel.cli import show
 from skimreel.cli.deliver import Delivery
 from skimreel.cli.options import Folder, Force, Json, opened
 from skimreel.export.target import MODEL_SUFFIXES, free_name
-from skimreel.files import resolve
 
 if TYPE_CHECKING:
-    from skimreel.learning import Trained
+    from skimreel.calls.learning import Trained
 
 Videos = Annotated[str | None, Option("--videos", metavar="FOLDER", help="The benchmark's videos, P01 to P04.")]
 Features = Annotated[

@@ -9,6 +9,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import SUFFIXES, resolve
+from skimreel.base.text import count, printable, quoted
 from skimreel.cli import show
 from skimreel.cli.attention import evaluate, train
 from skimreel.cli.deliver import ERROR, Delivery, name_errors
@@ -36,12 +39,9 @@ from skimreel.cli.options import (
 )
 from skimreel.cli.serve import serve
 from skimreel.cli.terminal import notice
-from skimreel.errors import FileError, SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import free_name
-from skimreel.files import SUFFIXES, resolve
 from skimreel.moments import LONGEST_VIDEO
-from skimreel.text import count, printable, quoted
 
 SAMPLE = Path(__file__).parents[1] / "demo" / "sample.mp4"
 

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import Paths, resolve
+from skimreel.base.text import count
+from skimreel.base.timecodes import parse_rate
+from skimreel.base.times import clock
 from skimreel.cli import show
 from skimreel.cli.terminal import fail, notice
-from skimreel.errors import FileError, SkimreelError
 from skimreel.export.padding import check_pad
 from skimreel.export.reel import DEFAULT_RESOLUTION
 from skimreel.export.target import check_folder
-from skimreel.files import Paths, resolve
 from skimreel.moments import Moment
-from skimreel.text import count
-from skimreel.timecodes import parse_rate
-from skimreel.times import clock
 
 if TYPE_CHECKING:
     from skimreel import Library
-    from skimreel.results import Matches, Summary
+    from skimreel.calls.results import Matches, Summary
 
 NO_MATCH, ERROR = 1, 2
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from skimreel.base.errors import SkimreelError
+from skimreel.base.times import clock, parse_time
 from skimreel.cli import show
 from skimreel.cli.deliver import Delivery
 from skimreel.cli.options import (
@@ -26,9 +28,7 @@ from skimreel.cli.options import (
     opened,
 )
 from skimreel.cli.terminal import QUIET_SECONDS, notice
-from skimreel.errors import SkimreelError
 from skimreel.export.reel import DEFAULT_RESOLUTION
-from skimreel.times import clock, parse_time
 
 if TYPE_CHECKING:
     from skimreel import TrackedObject
@@ -111,7 +111,7 @@ def objects(
     json: Json = False,
 ) -> None:
     """List the things that move in a video, most significant first."""
-    from skimreel.things import SUFFIXES
+    from skimreel.calls.things import SUFFIXES
 
     began = time.monotonic()
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from skimreel.base.errors import SkimreelError
+from skimreel.base.text import listed
 from skimreel.cli import show
 from skimreel.cli.terminal import attended
-from skimreel.errors import SkimreelError
 from skimreel.export.reel import RESOLUTIONS
 from skimreel.export.target import SUFFIXES
-from skimreel.text import listed
 
 if TYPE_CHECKING:
     from skimreel import Library

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from skimreel.base.files import as_paths
 from skimreel.cli import show
 from skimreel.cli.options import Folder, Json, opened
 from skimreel.cli.terminal import notice
-from skimreel.files import as_paths
 
 
 def serve(

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
+from skimreel.base.text import printable
+from skimreel.base.times import clock
 from skimreel.export.saved import as_json
 from skimreel.moments import Footage, Moment, places
-from skimreel.text import printable
-from skimreel.times import clock
 
 if TYPE_CHECKING:
-    from skimreel.results import Entry
-    from skimreel.things import TrackedObject
+    from skimreel.calls.results import Entry
+    from skimreel.objects.things import TrackedObject
 
 WHY: dict[str | None, str] = {"said": "said", "both": "seen and said"}
 MARKS = {"context": "=", "weak": "?", "match": "#"}  # later ones cover earlier ones

@@ -7,8 +7,8 @@ import numpy as np
 
 from skimreel.attention.evaluation import NETWORK, PUBLISHED, Averages, Evaluation
 from skimreel.attention.qfvs import SCENARIOS
+from skimreel.base.text import printable
 from skimreel.cli import show
-from skimreel.text import printable
 
 NAME = 26  # columns
 

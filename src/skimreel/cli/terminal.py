@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from skimreel.progress import Listener, Progress
-from skimreel.text import printable
-from skimreel.times import clock
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.text import printable
+from skimreel.base.times import clock
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars

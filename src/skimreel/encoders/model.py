@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 WIDTH = 768
 SIDE = 224

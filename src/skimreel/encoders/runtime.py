@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.errors import FileError
-from skimreel.files import check_readable
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
 
 if TYPE_CHECKING:
     from onnx import ModelProto

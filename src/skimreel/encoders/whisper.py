@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import skimreel.encoders.runtime  # noqa: F401 (silence is found with ONNX Runtime, whose reporting that turns off)
+from skimreel.base.errors import SkimreelError
+from skimreel.base.text import listed
 from skimreel.encoders.model import Published
-from skimreel.errors import SkimreelError
 from skimreel.moments import Line
-from skimreel.text import listed
 
 RATE = 16_000
 REVISIONS = {

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
+from skimreel.base.text import printable
+from skimreel.base.timecodes import Counting
+from skimreel.base.times import clock
 from skimreel.media.facts import Facts, read_facts
 from skimreel.moments import Moment
-from skimreel.text import printable
-from skimreel.timecodes import Counting
-from skimreel.times import clock
 
 
 @dataclass(frozen=True)

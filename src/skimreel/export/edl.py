@@ -2,10 +2,10 @@
 
 import logging
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
+from skimreel.base.text import printable
+from skimreel.base.timecodes import Counting, rate_name
 from skimreel.export.edit import Clip, Edit
-from skimreel.text import printable
-from skimreel.timecodes import Counting, rate_name
 
 MOST_EVENTS, MOST_CHANNELS, FASTEST = 999, 4, 60
 OTHERS = "Write .otio or .fcpxml"

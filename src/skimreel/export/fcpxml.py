@@ -3,9 +3,9 @@
 from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from skimreel.base.text import printable
+from skimreel.base.timecodes import Counting
 from skimreel.export.edit import Edit
-from skimreel.text import printable
-from skimreel.timecodes import Counting
 
 
 def time(frames: int, counting: Counting) -> str:

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
+from skimreel.base.progress import Listener
+from skimreel.base.times import clock
 from skimreel.export.reel import write_reel
 from skimreel.export.sheet import GAP, Cell, grid, write_text
 from skimreel.media.jpeg import from_jpeg
 from skimreel.media.picture import Picture
 from skimreel.moments import Moment
-from skimreel.progress import Listener
-from skimreel.times import clock
 
 if TYPE_CHECKING:
-    from skimreel.things import Span, TrackedObject
+    from skimreel.objects.things import Span, TrackedObject
 
 COLOURS = (255, 214, 0), (0, 229, 255), (255, 64, 129), (118, 255, 3), (255, 145, 0), (179, 136, 255)
 CELL = 256  # pixels

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 from skimreel.moments import Moment
 
 MOST = 3600  # seconds

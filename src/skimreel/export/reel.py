@@ -8,11 +8,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skimreel import isolation
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base import isolation
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.text import printable
 from skimreel.moments import Moment
-from skimreel.progress import Listener, Progress
-from skimreel.text import printable
 
 if TYPE_CHECKING:
     from skimreel.media.render import Paint

@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from skimreel.errors import FileError
-from skimreel.files import resolve
+from skimreel.base.errors import FileError
+from skimreel.base.files import resolve
 from skimreel.moments import LONGEST_VIDEO, Footage, Moment
 
 VERSION = 1

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from skimreel.base.progress import Listener
+from skimreel.base.text import printable
 from skimreel.export.stills import COLOURS, heading, stills, whereabouts
 from skimreel.media.picture import Picture
 from skimreel.moments import Footage, Moment, places
-from skimreel.progress import Listener
-from skimreel.text import printable
 
 CAPTION, GAP, COLUMNS = 46, 12, 5  # pixels, but for the last
 MOMENT_SIDE, HEAD, BAR = 320, 78, 20

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import cv2
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.text import count, printable
+from skimreel.base.times import clock
+from skimreel.base.workers import local_workers
 from skimreel.media.picture import Picture
 from skimreel.media.sample import read_frame
 from skimreel.moments import Footage, Moment
-from skimreel.progress import Listener, Progress
-from skimreel.text import count, printable
-from skimreel.times import clock
-from skimreel.workers import local_workers
 
 MOST = 1000
 COLOURS = {"match": (245, 166, 35), "context": (96, 150, 220), "weak": (150, 150, 158)}

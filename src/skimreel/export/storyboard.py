@@ -4,11 +4,11 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 
+from skimreel.base.progress import Listener
+from skimreel.base.text import printable
 from skimreel.export.stills import COLOURS, heading, stills, whereabouts
 from skimreel.media.jpeg import jpeg
 from skimreel.moments import Footage, Moment, places
-from skimreel.progress import Listener
-from skimreel.text import printable
 
 SIDE = 640
 STYLE = """

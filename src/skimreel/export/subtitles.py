@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.recordings import sidecars_in
 from skimreel.moments import Line, Moment
-from skimreel.recordings import sidecars_in
 
 Transcripts = Callable[[Path], list[Line]]
 

@@ -5,8 +5,8 @@ import io
 import unicodedata
 from collections.abc import Sequence
 
+from skimreel.base.text import printable
 from skimreel.moments import Moment
-from skimreel.text import printable
 
 HEADINGS = (
     "video",

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skimreel.errors import FileError
-from skimreel.files import PathLike
-from skimreel.text import listed
+from skimreel.base.errors import FileError
+from skimreel.base.files import PathLike
+from skimreel.base.text import listed
 
 SUFFIXES = (".mp4", ".html", ".png", ".json", ".csv", ".edl", ".fcpxml", ".otio", ".srt")
 MODEL_SUFFIXES = (".onnx", ".png")

@@ -7,16 +7,16 @@ from concurrent.futures import Future
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from skimreel.boxes import coincide, overlap
+from skimreel.base.boxes import coincide, overlap
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.workers import local_workers, worker_count
 from skimreel.encoders.siglip import picture_tower
 from skimreel.indexing.relay import check_not_rewritten
 from skimreel.indexing.tracking import track_stretch
 from skimreel.media.jpeg import from_jpeg
 from skimreel.objects.method import Method
 from skimreel.objects.motion.rejoin import inverted, matching
-from skimreel.progress import Listener, Progress
 from skimreel.store.tracked import Appearance, Found, Stretch, Tracked, unpack_tracks
-from skimreel.workers import local_workers, worker_count
 
 EDGE = 0.25  # seconds from a stretch's edge within which an appearance may go on in the next
 TOGETHER = 0.5  # seconds on screen at once that make two things different, however alike

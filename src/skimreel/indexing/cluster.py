@@ -13,9 +13,9 @@ from typing import Any
 
 from distributed import Client
 
-from skimreel import isolation
-from skimreel.errors import FileError, SkimreelError
-from skimreel.files import check_readable, fingerprint
+from skimreel.base import isolation
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import check_readable, fingerprint
 from skimreel.indexing.crew import Crew
 from skimreel.store.records import RECIPE
 

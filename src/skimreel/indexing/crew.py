@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from skimreel import isolation
-from skimreel.workers import worker_count
+from skimreel.base import isolation
+from skimreel.base.workers import worker_count
 
 
 class Crew:
@@ -29,7 +29,7 @@ def hired(given: Executor | Crew | None) -> Iterator[Crew]:
         yield given if isinstance(given, Crew) else Crew(given)
         return
     executor = ThreadPoolExecutor(worker_count())
-    isolation.start_early(worker_count())
+    isolation.start_early(worker_count(), "skimreel.media.header")
     try:
         yield Crew(executor)
     finally:

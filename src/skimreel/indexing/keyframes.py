@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import level
+from skimreel.base.arrays import level
 from skimreel.indexing.plan import LONGEST_GAP, Frames
 from skimreel.indexing.shots import Look, look_at
 from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink

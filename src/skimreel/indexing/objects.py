@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
+from skimreel.base.progress import Listener
 from skimreel.indexing.crew import Crew
 from skimreel.indexing.keyframes import index_objects
 from skimreel.indexing.relay import Call, Job, Relay
 from skimreel.media.packets import Unit
 from skimreel.objects.method import Method
-from skimreel.progress import Listener
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
 

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from skimreel.errors import FileError
-from skimreel.files import check_readable
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
+from skimreel.base.progress import Listener, Progress
 from skimreel.indexing.crew import Crew
 from skimreel.media.packets import Unit, scan
 from skimreel.media.picture import Geometry
-from skimreel.progress import Listener, Progress
 from skimreel.store.records import Stamp
 
 Call = tuple[Callable[..., Any], *tuple[Any, ...]]  # a function and its arguments

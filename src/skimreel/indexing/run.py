@@ -6,19 +6,19 @@ from pathlib import Path
 
 import xxhash
 
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.times import clock
 from skimreel.encoders.siglip import picture_folder
-from skimreel.errors import FileError
-from skimreel.files import check_readable
 from skimreel.indexing.crew import Crew
 from skimreel.indexing.relay import Call, Job, Relay, for_each
 from skimreel.indexing.work import index_unit
 from skimreel.media.header import Header, read_header
 from skimreel.media.packets import Unit
-from skimreel.progress import Listener, Progress
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
 from skimreel.store.speech import save_header
-from skimreel.times import clock
 
 log = logging.getLogger(__name__)
 

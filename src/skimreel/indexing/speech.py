@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from skimreel.base.errors import FileError
+from skimreel.base.progress import Listener
 from skimreel.encoders import whisper
 from skimreel.encoders.whisper import RATE, Ear, Voice
-from skimreel.errors import FileError
 from skimreel.indexing.crew import Crew, hired
 from skimreel.indexing.relay import Call, Job, Relay
 from skimreel.media.packets import Unit
 from skimreel.media.sound import read_tracks
 from skimreel.moments import Line
-from skimreel.progress import Listener
 from skimreel.store.records import Video
 from skimreel.store.speech import gather_heard, save_heard, unheard
 

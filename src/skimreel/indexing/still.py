@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from skimreel.boxes import overlap
+from skimreel.base.boxes import overlap
 from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink
 
 AREA = 240 * 135  # pixels at which pictures are compared

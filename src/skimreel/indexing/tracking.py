@@ -9,7 +9,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
+from skimreel.base.workers import ahead
 from skimreel.encoders.concepts import name_of
 from skimreel.encoders.siglip import embed_picture
 from skimreel.indexing.shots import thumbnail
@@ -24,7 +25,6 @@ from skimreel.objects.motion.rejoin import regions_of
 from skimreel.objects.motion.sides import around, cut_out, side_frames
 from skimreel.objects.motion.tracker import Tracker, detected
 from skimreel.store.tracked import Found, Stretch, pack_tracks
-from skimreel.workers import ahead
 
 WORKING_SIZE = 854, 480
 FASTEST = 32  # frames a second; of more, some are passed over

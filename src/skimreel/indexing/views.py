@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from skimreel.boxes import overlap
+from skimreel.base.boxes import overlap
+from skimreel.base.isolation import watchdog
 from skimreel.encoders.runtime import Vector
 from skimreel.encoders.siglip import embed_picture
 from skimreel.indexing.shots import Look
 from skimreel.indexing.still import Region, cut_out, find_subjects
-from skimreel.isolation import watchdog
 from skimreel.media.compare import UNCHANGED, Pixels, Sketch
 
 WHOLE: Region = (0, 0, 0, 0)

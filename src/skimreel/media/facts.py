@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
+from skimreel.base.timecodes import Counting, editors_rate, read_timecode
 from skimreel.media.picture import HDR_LIGHT
 from skimreel.media.source import Source
-from skimreel.timecodes import Counting, editors_rate, read_timecode
 
 # By FFmpeg's name for the container: the media type, and the codecs that browsers play in it.
 BROWSERS = {

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from skimreel.errors import FileError
-from skimreel.files import fingerprint
+from skimreel.base.errors import FileError
+from skimreel.base.files import fingerprint
 from skimreel.media.packets import LONGEST_DAYS, TOO_LONG
 from skimreel.media.picture import Geometry
 from skimreel.media.source import Source

@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
 from skimreel.media.picture import Geometry
 from skimreel.media.source import Source
 

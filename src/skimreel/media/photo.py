@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from skimreel.errors import FileError, SkimreelError
-from skimreel.files import PathLike, check_readable, resolve
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import PathLike, check_readable, resolve
+from skimreel.base.times import clock
 from skimreel.moments import Box
-from skimreel.times import clock
 
 # Not all that Pillow reads: some formats start other programs.
 FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM"

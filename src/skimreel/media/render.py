@@ -13,13 +13,13 @@ import av
 import numpy as np
 from av.video.frame import PictureType
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
+from skimreel.base.progress import Listener, Progress
+from skimreel.base.times import clock
 from skimreel.media.picture import Fitter, Geometry, Picture
 from skimreel.media.sound import RATE, Sound, audible_track, read_sound
 from skimreel.media.source import REEL_MARK, Source
 from skimreel.moments import Moment
-from skimreel.progress import Listener, Progress
-from skimreel.times import clock
 
 X264 = {"preset": "veryfast", "crf": "21"}
 AUDIO_BITS = 160_000

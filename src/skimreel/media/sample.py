@@ -10,7 +10,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
 from skimreel.media.packets import Unit
 from skimreel.media.picture import Fitter, Picture, even
 from skimreel.media.source import TOLERANCE, Source

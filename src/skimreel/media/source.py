@@ -15,9 +15,9 @@ from av.stream import Discard, Disposition
 from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
-from skimreel.errors import FileError
-from skimreel.files import check_readable
-from skimreel.isolation import watchdog
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
+from skimreel.base.isolation import watchdog
 from skimreel.media.picture import Geometry
 
 # Only containers that hold their own pictures. FFmpeg would also play text files, and playlists that name other files.
@@ -167,6 +167,8 @@ class Source:
                 watchdog.feed()
                 if packet.size:
                     yield packet
+        except IndexError:  # PyAV's, at the end of a file in which a new stream has turned up
+            return
         except (av.InvalidDataError, av.error.BlockingIOError, av.error.MemoryError):  # all three mean garbled data
             self.damaged = True
         except av.FFmpegError as error:

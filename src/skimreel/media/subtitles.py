@@ -7,11 +7,11 @@ from pathlib import Path
 import chardet
 import pysubs2
 
-from skimreel.errors import FileError
-from skimreel.files import check_readable
+from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
+from skimreel.base.text import printable
 from skimreel.media.source import Source
 from skimreel.moments import Line
-from skimreel.text import printable
 
 LARGEST = 64 << 20  # bytes
 READINGS = 12  # digits in the mean cue, from which a track that is also a quarter digits is telemetry

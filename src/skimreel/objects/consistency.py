@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skimreel.arrays import Indexes
+from skimreel.base.arrays import Indexes
 from skimreel.objects.places import centres_of, length_of
 from skimreel.objects.ranking import Matches
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from skimreel.arrays import Floats, Reals
+from skimreel.base.arrays import Floats, Reals
 from skimreel.objects.geometry import Fits
 from skimreel.objects.places import centres_of, shapes_of
 from skimreel.objects.query import Query

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.objects.harris import harris_affine
 from skimreel.objects.mser import mser_ellipses
 from skimreel.objects.pyramid import Pyramid

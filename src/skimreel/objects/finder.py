@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skimreel.arrays import Floats, Indexes, Map, Reals
+from skimreel.base.arrays import Floats, Indexes, Map, Reals
 from skimreel.objects.consistency import support
 from skimreel.objects.expansion import expanded
 from skimreel.objects.geometry import Fits, apply, as_points, verify, weightiest

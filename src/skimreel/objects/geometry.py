@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Columns, Flags, Floats, Indexes, Reals
+from skimreel.base.arrays import Columns, Flags, Floats, Indexes, Reals
 from skimreel.objects.places import centres_of, length_of, shapes_of
 from skimreel.objects.query import CELLS, Query
 from skimreel.objects.ranking import Matches

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.objects.pyramid import STEP, Pyramid, blurred, gradients, grid, window
 from skimreel.objects.regions import Kind, Regions, elongation, radius, square_root, without_twins
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 VOCABULARY = 1  # tools/make_vocabulary.py makes its file; other words need a new number
 DETECTOR = 1  # raise it with any change to keyframes, regions or descriptors that should redo indexes

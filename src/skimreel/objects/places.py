@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.objects.regions import matrices, radius, rotations
 from skimreel.store.records import PLACE
 

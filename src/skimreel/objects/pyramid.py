@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.objects.regions import radius
 
 STEP = 2**0.5  # between levels

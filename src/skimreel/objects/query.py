@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Indexes, Map, Reals
+from skimreel.base.arrays import Indexes, Map, Reals
 from skimreel.moments import Box
 from skimreel.objects.features import Features, describe
 from skimreel.objects.method import Method

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Columns, Flags, Floats, Indexes, Map, Reals
+from skimreel.base.arrays import Columns, Flags, Floats, Indexes, Map, Reals
 from skimreel.objects.method import Method
 from skimreel.objects.vocabulary import BITS, Words
 from skimreel.store.keyframes import InvertedFile

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Columns, Reals
+from skimreel.base.arrays import Columns, Reals
 
 
 class Kind(IntEnum):

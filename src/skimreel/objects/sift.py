@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.objects.harris import summit
 from skimreel.objects.pyramid import Pyramid, gradients, grid, window
 from skimreel.objects.regions import Regions, rotations

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from skimreel.arrays import Columns, Flags, Floats, Indexes
+from skimreel.base.arrays import Columns, Flags, Floats, Indexes
 from skimreel.store.keyframes import Keyframes
 from skimreel.store.records import Join
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Columns, Reals
+from skimreel.base.arrays import Columns, Reals
 from skimreel.objects.method import VOCABULARY
 from skimreel.objects.regions import Kind
 

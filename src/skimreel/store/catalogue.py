@@ -10,7 +10,7 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SHOT, Stamp, UnitIndex, Video
 from skimreel.store.vectors import VectorFile

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from skimreel.errors import LibraryError
+from skimreel.base.errors import LibraryError
 
 CATALOGUE = "catalogue.sqlite"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes, Reals, spread
+from skimreel.base.arrays import Floats, Indexes, Reals, spread
 from skimreel.store.database import transaction
 from skimreel.store.postings import Postings
 from skimreel.store.records import KEYFRAME, RECIPE, Video

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Indexes, spread
+from skimreel.base.arrays import Indexes, spread
 from skimreel.store.records import PLACE
 
 OFFSET, CODE, FRAME = np.dtype("<i8"), np.dtype("<u8"), np.dtype("<u2")

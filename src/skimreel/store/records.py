@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.clocks import Began
+from skimreel.base.clocks import Began
 from skimreel.encoders.model import SIGLIP, WIDTH
 from skimreel.moments import Moment
 

@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from skimreel.arrays import spread
+from skimreel.base.arrays import spread
 from skimreel.store.catalogue import unit_id
 from skimreel.store.database import library_faults, transaction
 from skimreel.store.postings import MOST_FRAMES, Postings, part_sizes

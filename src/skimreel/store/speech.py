@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skimreel.arrays import Indexes
+from skimreel.base.arrays import Indexes
+from skimreel.base.words import Sentences, sentences, words_of
 from skimreel.moments import Line
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, Stamp, Video
-from skimreel.words import Sentences, sentences, words_of
 
 OWN_UNITS = """FROM parts JOIN units ON units.id = parts.unit
     LEFT JOIN heard ON heard.video = parts.video AND heard.unit = parts.unit AND sound = :sound

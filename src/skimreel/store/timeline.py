@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Flags, Floats, Indexes, spread
+from skimreel.base.arrays import Flags, Floats, Indexes, spread
 from skimreel.moments import Box, Moment, Reason
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video

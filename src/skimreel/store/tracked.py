@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Reals
+from skimreel.base.arrays import Reals
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, REGION, Video
 

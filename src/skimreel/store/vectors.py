@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.errors import LibraryError
+from skimreel.base.errors import LibraryError
 from skimreel.store.records import VECTOR
 
 BLOCK = 1 << 22  # bytes

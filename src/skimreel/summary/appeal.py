@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats
+from skimreel.base.arrays import Floats
 from skimreel.store.timeline import Timeline
 
 SOME_MOTION = 0.03  # the share of the picture changing that counts as half of all that motion can add

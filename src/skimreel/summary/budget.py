@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skimreel.arrays import level
+from skimreel.base.arrays import level
 from skimreel.summary.spans import FLASH, LEAD, SHORTEST, Framer, Pick, Span
 
 BLINK = 1.0  # seconds; context from a shot briefer than this is only a flicker

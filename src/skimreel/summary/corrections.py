@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.arrays import Flags
-from skimreel.errors import FileError, SkimreelError
-from skimreel.files import PathLike, resolve
+from skimreel.base.arrays import Flags
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import PathLike, resolve
+from skimreel.base.times import parse_time
 from skimreel.moments import Moment
 from skimreel.store.timeline import Timeline
 from skimreel.summary.budget import BLINK
 from skimreel.summary.spans import MARGIN
-from skimreel.times import parse_time
 
 Stretch = Moment | tuple[PathLike, float | str, float | str]  # a video, a start and an end
 

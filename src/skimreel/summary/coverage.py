@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes
+from skimreel.base.arrays import Floats, Indexes
 
 UNRELATED = 0.6  # the cosine of pictures with nothing in common
 NEARBY = 0.2  # the share of likeness that comes from nearness in time

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Sequence
 
-from skimreel.arrays import Flags
+from skimreel.base.arrays import Flags
+from skimreel.base.text import quoted, some
+from skimreel.base.times import clock
 from skimreel.moments import Moment
 from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import Relevance
-from skimreel.text import quoted, some
-from skimreel.times import clock
 
 AUDIBLE = -55  # dB of full scale
 

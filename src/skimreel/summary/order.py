@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes
+from skimreel.base.arrays import Floats, Indexes
 from skimreel.summary.coverage import Coverage
 from skimreel.summary.proportion import Proportion
 from skimreel.summary.worth import Worth

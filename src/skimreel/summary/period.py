@@ -4,10 +4,10 @@ import logging
 
 import numpy as np
 
-from skimreel.arrays import Flags
-from skimreel.clocks import Period
+from skimreel.base.arrays import Flags
+from skimreel.base.clocks import Period
+from skimreel.base.text import some
 from skimreel.store.timeline import Timeline
-from skimreel.text import some
 
 log = logging.getLogger(__name__)
 

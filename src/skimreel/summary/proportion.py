@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes
+from skimreel.base.arrays import Floats, Indexes
 
 SHARPNESS = 3.5  # likeness falls by e to this power over the usual distance between two shots
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Flags, Floats
+from skimreel.base.arrays import Flags, Floats
 from skimreel.encoders.queries import understand
 from skimreel.store.timeline import Timeline
 from skimreel.summary.said import Passage, exact_phrases, passages

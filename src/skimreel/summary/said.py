@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from skimreel.arrays import Floats
+from skimreel.base.arrays import Floats
+from skimreel.base.words import UNSPACED, words_of
 from skimreel.moments import Line
 from skimreel.store.speech import Script
-from skimreel.words import UNSPACED, words_of
 
 QUOTED = re.compile(r'["“”„«»]([^"“”„«»]+)["“”«»]')
 # Words that a sentence may lack and still be the one asked for.

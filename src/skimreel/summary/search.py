@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skimreel.arrays import Flags, Indexes, spread
+from skimreel.base.arrays import Flags, Indexes, spread
 from skimreel.store.timeline import Timeline
 from skimreel.summary.relevance import Relevance
 from skimreel.summary.spans import Pick

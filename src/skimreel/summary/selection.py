@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Indexes, unit
+from skimreel.base.arrays import Flags, Floats, Indexes, unit
 from skimreel.encoders.concepts import dullness
 from skimreel.store.timeline import Timeline
 from skimreel.summary.appeal import activity, quality, ramp

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Indexes, spread
+from skimreel.base.arrays import Flags, Floats, Indexes, spread
 from skimreel.objects.sightings import Sightings, moment_in
 from skimreel.store.records import SAMPLE, Join
 from skimreel.store.timeline import Timeline

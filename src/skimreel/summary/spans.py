@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skimreel.arrays import Flags
+from skimreel.base.arrays import Flags
 from skimreel.moments import Matched, Moment, Reason
 from skimreel.store.records import Join
 from skimreel.store.timeline import Timeline

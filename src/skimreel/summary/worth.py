@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Indexes, Reals
+from skimreel.base.arrays import Flags, Floats, Indexes, Reals
 
 WATCHABLE = 0.25  # of the best shots' quality; below it a shot is never context
 MOST_LEAN = 5.0

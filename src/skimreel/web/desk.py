@@ -12,12 +12,12 @@ import xxhash
 from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.text import printable
+from skimreel.calls.results import Entry, Matches
+from skimreel.calls.scope import PRESENT
 from skimreel.library import Library
 from skimreel.moments import LONGEST_VIDEO, Matched, Moment, Reason
-from skimreel.results import Entry, Matches
-from skimreel.scope import PRESENT
-from skimreel.text import printable
 from skimreel.web.jobs import Jobs
 
 REMEMBERED = 8  # results, for their curves and reels

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from threading import Lock, Thread
 from typing import Any, Literal
 
-from skimreel.errors import SkimreelError
-from skimreel.progress import Progress
-from skimreel.text import printable
+from skimreel.base.errors import SkimreelError
+from skimreel.base.progress import Progress
+from skimreel.base.text import printable
 
 REMEMBERED = 40  # ended jobs
 BUSY = "running", "stopping"

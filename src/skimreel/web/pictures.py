@@ -8,12 +8,12 @@ import xxhash
 from fastapi import APIRouter
 from fastapi.responses import FileResponse, Response
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
+from skimreel.calls.results import Summary
 from skimreel.export.stills import still
 from skimreel.media.facts import browser_type
 from skimreel.media.jpeg import jpeg
 from skimreel.moments import Moment
-from skimreel.results import Summary
 from skimreel.web.desk import At, Id, Seconds
 
 LONGEST_PIECE = 12  # seconds

@@ -12,10 +12,10 @@ from fastapi import APIRouter, Body
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from skimreel.errors import FileError, SkimreelError
-from skimreel.files import resolve
-from skimreel.results import Summary
-from skimreel.text import printable
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import resolve
+from skimreel.base.text import printable
+from skimreel.calls.results import Summary
 from skimreel.web.desk import At, Desk, Id, Place, Seconds, Shown, place_of
 from skimreel.web.jobs import Job, noting
 

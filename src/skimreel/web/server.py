@@ -19,11 +19,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from skimreel.errors import SkimreelError
-from skimreel.files import PathLike
+from skimreel.base.errors import SkimreelError
+from skimreel.base.files import PathLike
+from skimreel.base.text import printable
 from skimreel.library import Library
 from skimreel.store.database import library_faults
-from skimreel.text import printable
 from skimreel.web import jobs, pictures, questions
 from skimreel.web.desk import Desk
 from skimreel.web.guard import Guard, is_loopback

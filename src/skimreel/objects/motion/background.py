@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from skimreel.arrays import Flags, Floats, Indexes, Reals
+from skimreel.base.arrays import Flags, Floats, Indexes, Reals
 from skimreel.objects.motion.grouping import OUTLIER
 from skimreel.objects.motion.rigid import Motion
 

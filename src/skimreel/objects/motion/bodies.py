@@ -6,7 +6,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Indexes, Map, Reals
+from skimreel.base.arrays import Indexes, Map, Reals
 from skimreel.objects.motion.movers import FEWEST, SHORTEST_TRACK, movers
 from skimreel.objects.motion.tracker import Tracker
 

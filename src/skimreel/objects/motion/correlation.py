@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from skimreel.arrays import Flags, Reals
+from skimreel.base.arrays import Flags, Reals
 from skimreel.media.compare import Pixels
 
 SIDE = 11

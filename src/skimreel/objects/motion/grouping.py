@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh, qr
 from scipy.sparse.csgraph import connected_components
 
-from skimreel.arrays import Floats, Indexes, Reals
-from skimreel.errors import SkimreelError
+from skimreel.base.arrays import Floats, Indexes, Reals
+from skimreel.base.errors import SkimreelError
 from skimreel.objects.motion.rigid import DIMENSIONS, LEAST_SLACK, Motion, strain
 from skimreel.objects.motion.seams import Seams
 from skimreel.objects.motion.votes import co_occurrence

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from skimreel.arrays import Flags, Indexes, Reals
+from skimreel.base.arrays import Flags, Indexes, Reals
 from skimreel.media.compare import Pixels, shrink
 
 REACH = 50 / 720  # of the picture's long side: the paper's 50 pixels, on its DVD frames

@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay, KDTree
 
-from skimreel.arrays import Flags, Floats, Indexes, Reals
+from skimreel.base.arrays import Flags, Floats, Indexes, Reals
 from skimreel.objects.motion.background import APART, backgrounds, foreground
 from skimreel.objects.motion.grouping import OUTLIER, group_tracks
 from skimreel.objects.motion.seams import Seams

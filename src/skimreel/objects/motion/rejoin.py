@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.arrays import Floats, Indexes
+from skimreel.base.arrays import Floats, Indexes
 from skimreel.media.compare import Pixels
 from skimreel.objects import places
 from skimreel.objects.features import describe, enlarged_grey

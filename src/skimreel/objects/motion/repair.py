@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Flags, Indexes, Reals
+from skimreel.base.arrays import Flags, Indexes, Reals
 from skimreel.media.compare import Pixels
 from skimreel.objects.harris import summit
 from skimreel.objects.motion.correlation import SIDE, normalised, squares

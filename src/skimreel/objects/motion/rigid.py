@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from skimreel.arrays import Flags, Floats
+from skimreel.base.arrays import Flags, Floats
 
 DIMENSIONS = 3
 ROUNDS = 4

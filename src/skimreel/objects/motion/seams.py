@@ -5,7 +5,7 @@ Rigidity alone can't tell: a flat background and a thing that slides over it fit
 
 import numpy as np
 
-from skimreel.arrays import Indexes, Reals
+from skimreel.base.arrays import Indexes, Reals
 
 FEWEST_FRAMES = 4  # in which two tracks must both be seen
 NOISE, NEAR = 0.1, 10.0  # pixels, added to two tracks' relative movement and to their distance

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Reals, evenly
+from skimreel.base.arrays import Reals, evenly
 from skimreel.media.compare import Pixels
 from skimreel.objects.motion.bodies import Body
 from skimreel.objects.motion.movers import FEWEST

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from skimreel.arrays import Columns, Flags, Indexes, Reals
+from skimreel.base.arrays import Columns, Flags, Indexes, Reals
 from skimreel.media.compare import Pixels
 from skimreel.objects.harris import harris_corners
 from skimreel.objects.method import Method

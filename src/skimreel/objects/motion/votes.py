@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from skimreel.arrays import Flags, Indexes, Reals
+from skimreel.base.arrays import Flags, Indexes, Reals
 
 TRIPLETS, STRIDES = 18, (1, 2, 3)  # slow motions need wide triplets, and short tracks narrow ones
 PROPOSALS = 200  # homographies for each triplet

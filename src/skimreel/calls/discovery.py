@@ -11,20 +11,20 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from skimreel.arrays import evenly
-from skimreel.boxes import coincide, shared_area
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.arrays import evenly
+from skimreel.base.boxes import coincide, shared_area
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.progress import Listener
+from skimreel.base.times import clock, parse_time
+from skimreel.calls.scope import state_of
+from skimreel.calls.shelf import Shelf
 from skimreel.media.jpeg import from_jpeg
 from skimreel.media.picture import Picture
 from skimreel.moments import Box
 from skimreel.objects.method import PRESETS, Method
-from skimreel.progress import Listener
-from skimreel.scope import state_of
-from skimreel.shelf import Shelf
+from skimreel.objects.things import ObjectId, Span, TrackedObject
 from skimreel.store.records import Video
 from skimreel.store.tracked import Appearance, Stretch, Tracked, videos_showing
-from skimreel.things import ObjectId, Span, TrackedObject
-from skimreel.times import clock, parse_time
 
 LONG_WORK = 120  # seconds of video
 SHOT_REACH = 30  # seconds each way from a box, as far as which a long shot is tracked

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skimreel.arrays import Flags, Floats
 from skimreel.attention.features import BUILT_IN, described_shots, features_named
 from skimreel.attention.model import Model, scores_of
-from skimreel.errors import FileError
-from skimreel.files import PathLike, resolve
-from skimreel.progress import Listener
+from skimreel.base.arrays import Flags, Floats
+from skimreel.base.errors import FileError
+from skimreel.base.files import PathLike, resolve
+from skimreel.base.progress import Listener
 from skimreel.store.timeline import Timeline
 
 

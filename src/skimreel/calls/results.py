@@ -7,18 +7,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.files import PathLike, resolve
+from skimreel.base.progress import Listener, Progress, ignore
+from skimreel.base.timecodes import parse_rate
+from skimreel.base.times import clock
 from skimreel.export.padding import padded
 from skimreel.export.reel import DEFAULT_RESOLUTION, write_reel
 from skimreel.export.saved import Saved, as_json
 from skimreel.export.subtitles import Transcripts, as_subtitles, check_not_sidecar
 from skimreel.export.table import as_csv
 from skimreel.export.target import as_file_error, as_target, check_folder, check_target, writing
-from skimreel.files import PathLike, resolve
 from skimreel.moments import Footage, Moment, TimeSource
-from skimreel.progress import Listener, Progress, ignore
-from skimreel.timecodes import parse_rate
-from skimreel.times import clock
 
 
 @dataclass

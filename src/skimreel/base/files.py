@@ -8,7 +8,7 @@ from pathlib import Path
 
 import xxhash
 
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
 
 # With some, such as .braw and .h264, that can't be read: those are named, never passed over.
 VIDEO_TYPES = (

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from skimreel.arrays import Flags
+from skimreel.base.arrays import Flags
+from skimreel.base.times import Length
 from skimreel.moments import Moment
 from skimreel.store.timeline import Timeline
 from skimreel.summary import corrections
@@ -17,10 +18,9 @@ from skimreel.summary.order import chances_of
 from skimreel.summary.relevance import Relevance
 from skimreel.summary.selection import Selector, worth_of
 from skimreel.summary.spans import SHORTEST, CutFinder, Framer, as_moment
-from skimreel.times import Length
 
 if TYPE_CHECKING:
-    from skimreel.scoring import Opinion
+    from skimreel.calls.scoring import Opinion
 
 
 @dataclass(frozen=True)

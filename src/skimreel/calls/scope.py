@@ -7,16 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from skimreel import isolation
-from skimreel.clocks import Began, began
-from skimreel.errors import FileError
-from skimreel.files import fingerprint, natural, videos_in
+from skimreel.base import isolation
+from skimreel.base.clocks import Began, began
+from skimreel.base.errors import FileError
+from skimreel.base.files import fingerprint, natural, videos_in
+from skimreel.base.recordings import chapter_of, proxies_among
+from skimreel.base.text import some
+from skimreel.calls.results import Entry
 from skimreel.moments import Footage
-from skimreel.recordings import chapter_of, proxies_among
-from skimreel.results import Entry
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
-from skimreel.text import some
 
 PRESENT = "indexed", "partial"  # the states in which a file is the very one that was indexed
 LEFT_OUT = {

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 DEFAULT_SHARE = 0.02
 SHORTEST_DEFAULT, LONGEST_DEFAULT = 30.0, 300.0

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from skimreel.errors import FileError
-from skimreel.recordings import sidecars_in
-from skimreel.scope import stamp_of
+from skimreel.base.errors import FileError
+from skimreel.base.recordings import sidecars_in
+from skimreel.calls.scope import stamp_of
 from skimreel.store.records import Video
 from skimreel.store.speech import save_sidecars
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, Self
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 from skimreel.moments import TimeSource
 
 IN_NAME = re.compile(

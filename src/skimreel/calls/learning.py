@@ -26,13 +26,13 @@ from skimreel.attention.material import Material
 from skimreel.attention.model import Card
 from skimreel.attention.qfvs import TAGS, Annotations, read_annotations
 from skimreel.attention.settings import TASTE, Settings
-from skimreel.errors import FileError, SkimreelError
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.extras import needing
+from skimreel.base.files import PathLike, resolve
+from skimreel.base.progress import Listener
+from skimreel.calls.results import Summary
+from skimreel.calls.shelf import Shelf
 from skimreel.export.target import MODEL_SUFFIXES, as_target, writing
-from skimreel.extras import needing
-from skimreel.files import PathLike, resolve
-from skimreel.progress import Listener
-from skimreel.results import Summary
-from skimreel.shelf import Shelf
 from skimreel.store.database import library_faults
 from skimreel.summary import corrections
 from skimreel.summary.selection import default_worth

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 NTSC = Fraction(1000, 1001)
 USUAL_RATES = [Fraction(whole) * slowed for whole in (24, 30, 48, 60, 120, 240) for slowed in (1, NTSC)]

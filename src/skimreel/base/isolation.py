@@ -14,13 +14,14 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any, TypeVar
 
-from skimreel.errors import FileError, SkimreelError
-from skimreel.progress import Listener, Progress
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.progress import Listener, Progress
 
 STALL_SECONDS = 60.0  # without a packet read or a picture embedded
 IDLE_SECONDS = 60  # after which a child ends, and frees its model
@@ -56,9 +57,9 @@ def isolated(path: Path, function: Callable[..., Result], *arguments: Any, liste
     raise FileError(path, "its decoder crashed, or ran out of memory")
 
 
-def start_early(count: int) -> None:
-    """Let so many children load their libraries while the caller does."""
-    _idle.extend(_start() for _ in range(count - len(_idle)))
+def start_early(count: int, *modules: str) -> None:
+    """Let so many children load those modules while the caller goes on."""
+    _idle.extend(_start(*modules) for _ in range(count - len(_idle)))
 
 
 def _take() -> Child:
@@ -69,9 +70,9 @@ def _take() -> Child:
     return _start()
 
 
-def _start() -> Child:
+def _start(*modules: str) -> Child:
     # -P: a folder of footage may hold Python files, which must not be imported.
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules]
     settings = dict.fromkeys(THREAD_LIMITS.split(), "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | settings, start_new_session=True)
@@ -150,8 +151,8 @@ def serve() -> None:
         watchdog.feed()
         reply(("progress", progress))
 
-    import av  # noqa: F401 (every task needs it, and this may be an early start)
-
+    for module in sys.argv[1:]:
+        import_module(module)
     Thread(target=listen, daemon=True).start()
     while True:
         try:

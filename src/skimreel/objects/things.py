@@ -1,6 +1,6 @@
-"""The objects that tracking discovers, as the library returns them."""
+"""An object that tracking has discovered."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -8,16 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.arrays import Reals
-from skimreel.export.reel import DEFAULT_RESOLUTION
-from skimreel.export.target import as_target, writing
-from skimreel.files import PathLike
+from skimreel.base.arrays import Reals
 from skimreel.moments import Box
-from skimreel.progress import Listener
 from skimreel.store.records import Video
 from skimreel.store.tracked import unpack_tracks
 
-SUFFIXES = ".png", ".mp4"
 MARGIN = 0.008  # of the picture's long side, around the outermost tracks
 
 Span = tuple[float, float]
@@ -86,31 +81,3 @@ class TrackedObject:
 
 
 ObjectId = int | str | TrackedObject
-
-
-class TrackedObjects(list[TrackedObject]):
-    """A video's objects, most significant first."""
-
-    def __init__(
-        self,
-        things: Iterable[TrackedObject],
-        total: int,
-        video: Path,
-        span: Span,
-        protected: Collection[Path],
-        listener: Listener,
-    ) -> None:
-        super().__init__(things)
-        self.total = total  # before the limit
-        self._video, self._span, self._protected, self._listener = video, span, protected, listener
-
-    def save(self, path: PathLike, force: bool = False, resolution: int = DEFAULT_RESOLUTION) -> Path:
-        """Write a contact sheet (.png), or the video with their tracks drawn (.mp4)."""
-        from skimreel.export.objects import write_sheet, write_tracks
-
-        with writing(target := as_target(path), self._protected, force, SUFFIXES) as scratch:
-            if target.suffix.lower() == ".png":
-                write_sheet(self, scratch)
-            else:
-                write_tracks(self, self._video, self._span, scratch, resolution, self._listener)
-        return target

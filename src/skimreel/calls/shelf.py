@@ -10,14 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skimreel import scope, sidecars
-from skimreel.errors import FileError, SkimreelError
-from skimreel.extras import needing
-from skimreel.files import PathLike, Paths, as_paths, resolve
+from skimreel.base.errors import FileError, SkimreelError
+from skimreel.base.extras import needing
+from skimreel.base.files import PathLike, Paths, as_paths, resolve
+from skimreel.base.progress import Listener
+from skimreel.base.recordings import proxies_among
+from skimreel.calls import scope, sidecars
+from skimreel.calls.results import Report
 from skimreel.moments import Moment
-from skimreel.progress import Listener
-from skimreel.recordings import proxies_among
-from skimreel.results import Report
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
 from skimreel.store.timeline import Timeline, load_timeline

@@ -10,8 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel.discovery import Discovery, look_up
-from skimreel.errors import FileError
+from skimreel.base.errors import FileError
+from skimreel.base.progress import Listener
+from skimreel.base.workers import local_workers
+from skimreel.calls.discovery import Discovery, look_up
+from skimreel.calls.shelf import Shelf
 from skimreel.indexing.crew import Crew, hired
 from skimreel.media.photo import Photo, PictureLike, read_photo
 from skimreel.media.picture import Picture
@@ -20,15 +23,12 @@ from skimreel.objects.finder import sight
 from skimreel.objects.method import Method
 from skimreel.objects.query import Query
 from skimreel.objects.sightings import Sightings
-from skimreel.progress import Listener
-from skimreel.shelf import Shelf
+from skimreel.objects.things import ObjectId, TrackedObject
 from skimreel.store.keyframes import Keyframes, load_keyframes
 from skimreel.store.records import Video
 from skimreel.store.segments import Segments
 from skimreel.store.timeline import Timeline, box_in
 from skimreel.summary.relevance import Relevance, resemblance
-from skimreel.things import ObjectId, TrackedObject
-from skimreel.workers import local_workers
 
 TRACKED_STEP = 0.5  # seconds
 TRACKED_SCORE = 0.5  # that of a match with just enough evidence

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from skimreel.errors import SkimreelError
+from skimreel.base.errors import SkimreelError
 
 
 @contextmanager

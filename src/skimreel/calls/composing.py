@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from skimreel import isolation, scope
-from skimreel.arrays import Flags
-from skimreel.errors import FileError
+from skimreel.base import isolation
+from skimreel.base.arrays import Flags
+from skimreel.base.errors import FileError
+from skimreel.base.files import fingerprint
+from skimreel.base.progress import Listener, Progress
+from skimreel.calls import scope
+from skimreel.calls.results import Matches, Summary
 from skimreel.export.saved import read_saved
-from skimreel.files import fingerprint
 from skimreel.moments import Footage, Line, Moment
-from skimreel.progress import Listener, Progress
-from skimreel.results import Matches, Summary
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
 from skimreel.store.speech import Script
@@ -71,7 +72,7 @@ class Composer:
         return Matches(moments, total, errors, summarize, lambda video, points: curve(timeline, wish, video, points))
 
     def find_cuts(self, windows: list[Window]) -> list[list[float]]:
-        from skimreel.workers import worker_count
+        from skimreel.base.workers import worker_count
 
         stamps = [scope.stamp_of(path) for path, _, _ in windows]
         found, done, total = [], 0.0, sum(end - start for _, start, end in windows)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from skimreel.files import SUFFIXES
+from skimreel.base.files import SUFFIXES
 
 # GoPro numbers the chapter before the recording. Older models name the first GOPR, and count the rest from 1.
 GOPRO = re.compile(r"(?:(?P<kind>G[XHSL])(?P<chapter>\d\d)|GOPR|GP(?P<later>\d\d))(?P<number>\d{4})", re.IGNORECASE)

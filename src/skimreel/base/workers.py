@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from skimreel.arrays import Item
+from skimreel.base.arrays import Item
 
 MOST_WORKERS = 6  # each holds about 300 MB for 1080p
 

@@ -1,0 +1,1 @@
+"""Small tools that every part may use. They know nothing of models, the store or FFmpeg."""

@@ -1,0 +1,1 @@
+"""What `Library` does for each call, and what it returns. Only these join the features to each other."""
