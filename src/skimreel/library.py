@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
@@ -31,6 +30,7 @@ from skimreel.objects.method import Method, Preset, as_method
 from skimreel.objects.sightings import Sightings
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.corrections import Corrections, load_corrections, save_corrections
+from skimreel.store.previews import erase_previews
 from skimreel.store.segments import Segments
 from skimreel.summary import notices
 from skimreel.summary.corrections import Stretch, as_moments, clear_of, merged, shots_in
@@ -331,8 +331,7 @@ class Library:
             forgotten += under
         self._catalogue.forget(forgotten)
         Segments(self.folder).tidy()
-        for preview in self.folder.glob("previews/*/*"):  # the page makes them again
-            shutil.rmtree(preview, ignore_errors=True) if preview.is_dir() else preview.unlink(missing_ok=True)
+        erase_previews(self.folder)
         vars(self).pop("_finder", None)  # which keeps erased files open
         return list(dict.fromkeys(forgotten))
 

@@ -184,3 +184,12 @@ def test_limits_of_size_and_length(library, show, monkeypatch):
     monkeypatch.setattr(source, "MOST_PIXELS", 50_000)
     with pytest.raises(FileError, match="limit"):
         library.frame(show, 0)
+
+
+def test_an_edit_list_that_ends_just_before_a_unit(library, monkeypatch, in_process):
+    monkeypatch.setattr(packets, "UNIT_SECONDS", 10)
+    data = bytearray(Path(clips.write("a.mp4", SCENES, 12)).read_bytes())
+    data[data.rindex(b"elst") + 12 : data.rindex(b"elst") + 16] = (9000).to_bytes(4)
+    Path("a.mp4").write_bytes(data)
+    assert_cat_at(library, "a.mp4", 4, 8)
+    assert library.videos()[0].seconds == pytest.approx(9, abs=1.01)

@@ -153,3 +153,27 @@ def test_forgetting_erases_what_was_said(library, talk):
     stored = b"".join(file.read_bytes() for file in library.folder.iterdir())
     assert not any(word in stored for word in (b"lighthous", b"ighthou", b"harbour"))
     assert Library().search("stars and galaxies")
+
+
+def test_a_watermark_is_no_sentence(library, show):
+    clips.srt(show.with_suffix(".srt"), (0, 24, "Copyright Acme"))
+    [moment] = library.search("a cat", show).as_summary().moments
+    assert (moment.start, moment.end) == pytest.approx((4.3, 9.1))
+
+
+def test_a_long_sentence_gives_way_to_ones_that_fit(library, show):
+    clips.srt(show.with_suffix(".srt"), (0.5, 15, "A long one."), (16, 19, "A short one."), (20, 23, "Another."))
+    summary = library.summarize(show, length=9)
+    assert summary.moments[0].start > 15
+    assert summary.seconds > 6
+
+
+def test_captions_without_full_stops_are_parted_soon(library, show):
+    clips.srt(show.with_suffix(".srt"), (0, 1, "[Music]"), *((n, n + 2, "and so on") for n in range(1, 22, 2)))
+    assert max(line.end - line.start for line in library.transcript(show)) <= 8
+
+
+@pytest.mark.parametrize("text", ['<tt xmlns="http://www.w3.org/ns/ttml"><body', '{"info":{},"styles":[],"events":[]}'])
+def test_other_formats_under_the_name_are_named(library, show, text):
+    show.with_suffix(".srt").write_text(text)
+    assert "not subtitles" in library.search("a cat", show).errors[0].cause

@@ -88,3 +88,17 @@ def test_which_files_browsers_get_as_they_are(data):
         "rotated-and-mirrored.mp4",
         "starts-at-16s.ts",
     }
+
+
+def test_forgetting_erases_previews_even_after_a_kill_and_nothing_of_the_users(serve, library, show):
+    library.index(show)
+    (mine := library.folder / "previews/2026-wedding").mkdir(parents=True)
+    server = serve()
+    assert server.ask("/videos/1/piece?start=0&end=2").status == 200
+    server.process.kill()
+    server.process.communicate()
+    assert [path.stat().st_mode & 0o077 for path in library.folder.glob("skimreel-previews-*")] == [0]
+    assert list(library.folder.rglob("*.mp4"))
+    library.forget(show)
+    assert not list(library.folder.rglob("*.mp4"))
+    assert mine.exists()

@@ -13,11 +13,12 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Thread, current_thread
 from typing import IO, Any, TypeVar
 
 from skimreel.base.errors import FileError, SkimreelError
@@ -32,6 +33,7 @@ Result = TypeVar("Result")
 Child = subprocess.Popen[bytes]
 
 _idle: list[Child] = []
+_busy: dict[Thread, Child] = {}
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
@@ -39,14 +41,20 @@ if hasattr(os, "register_at_fork"):
 def isolated(path: Path, function: Callable[..., Result], *arguments: Any, listener: Listener | None = None) -> Result:
     """`function(*arguments)`, which reads the video at `path`. A `listener` is given to it by keyword."""
     for fresh in (False, True):
-        child = _start() if fresh else _take()
+        child, began = _start() if fresh else _take(), time.monotonic()
+        _busy[current_thread()] = child
         try:
             kind, value = _converse(child, (function, arguments, listener is not None, STALL_SECONDS), listener)
         except BaseException:
             _end(child)
             raise
-        if kind == "died":
-            if _end(child) == HUNG:
+        finally:
+            dismissed = _busy.pop(current_thread(), None) is None
+        if kind == "died" or dismissed:
+            code = _end(child)
+            if dismissed:
+                raise CancelledError
+            if code == HUNG and time.monotonic() - began >= STALL_SECONDS:
                 raise FileError(path, f"its decoder made no progress for {STALL_SECONDS:g} s, and was stopped")
             continue  # perhaps not for this file's sake
         _idle.append(child)
@@ -60,6 +68,13 @@ def isolated(path: Path, function: Callable[..., Result], *arguments: Any, liste
 def start_early(count: int, *modules: str) -> None:
     """Let so many children load those modules while the caller goes on."""
     _idle.extend(_start(*modules) for _ in range(count - len(_idle)))
+
+
+def dismiss(prefix: str) -> None:
+    """End the work of the threads whose names begin so."""
+    for thread in list(_busy):
+        if thread.name.startswith(prefix) and (child := _busy.pop(thread, None)):
+            child.kill()
 
 
 def _take() -> Child:
@@ -127,14 +142,16 @@ watchdog = Watchdog()
 def serve() -> None:
     """A child's life."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what libraries print must not be taken for a reply
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What libraries print must not be taken for a reply, and on Windows one that loads waits for a read of stdin.
+    for standard in 0, 1:
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     tasks: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                tasks.put(pickle.load(sys.stdin.buffer))
+                tasks.put(pickle.load(orders))
         except (EOFError, pickle.UnpicklingError):
             os._exit(0)
         except Exception as error:  # such as a library that doesn't load
@@ -152,7 +169,8 @@ def serve() -> None:
         reply(("progress", progress))
 
     for module in sys.argv[1:]:
-        import_module(module)
+        with suppress(ImportError):  # the first task reports it
+            import_module(module)
     Thread(target=listen, daemon=True).start()
     while True:
         try:

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from skimreel.moments import Line
 
 LONGEST_SENTENCE, PAUSE = 20.0, 1.2  # seconds
-SHORT_RUN = 8.0  # seconds at which text that has no full stops is parted
+SHORT_RUN = 8.0  # seconds at which text that has few full stops is parted
 BREATH = 0.3  # seconds kept before and after a sentence
 LONGEST_TEXT = 2000  # characters of a cue
 ENDING = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.?!。？！।؟♪\])][\"'”’»」]*$")
@@ -34,7 +34,9 @@ def words_of(text: str) -> list[str]:
 def sentences(cues: Iterable[Line]) -> list[Line]:
     """Cues or single words, in time order, joined up to a full stop or a pause."""
     given = [cue._replace(text=cue.text[:LONGEST_TEXT]) for cue in cues if words_of(cue.text)]
-    longest = LONGEST_SENTENCE if any(ENDING.search(cue.text) for cue in given) else SHORT_RUN
+    stops = sum(bool(ENDING.search(cue.text.rstrip("♪])"))) for cue in given)
+    punctuated = stops * LONGEST_SENTENCE >= sum(cue.end - cue.start for cue in given)
+    longest = LONGEST_SENTENCE if punctuated else SHORT_RUN
     lines: list[Line] = []
     for cue in given:
         last = lines[-1] if lines else None
@@ -49,6 +51,8 @@ class Sentences:
     """One video's, each with a breath at either end."""
 
     def __init__(self, lines: Sequence[Line], seconds: float) -> None:
+        # A longer one is a title or a watermark, or has a wrong end.
+        lines = [line for line in lines if line.end - line.start <= LONGEST_SENTENCE]
         middles = [0, *((a.end + b.start) / 2 for a, b in pairwise(lines)), seconds]
         edges = list(accumulate((min(max(each, 0), seconds) for each in middles), max))
         self._starts = [min(max(line.start - BREATH, edges[n]), edges[n + 1]) for n, line in enumerate(lines)]

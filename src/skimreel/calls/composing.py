@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -72,17 +71,14 @@ class Composer:
         return Matches(moments, total, errors, summarize, lambda video, points: curve(timeline, wish, video, points))
 
     def find_cuts(self, windows: list[Window]) -> list[list[float]]:
-        from skimreel.base.workers import worker_count
+        from skimreel.indexing.crew import hired
 
         stamps = [scope.stamp_of(path) for path, _, _ in windows]
         found, done, total = [], 0.0, sum(end - start for _, start, end in windows)
-        workers = ThreadPoolExecutor(worker_count())
-        try:
-            for (_, start, end), cuts in zip(windows, workers.map(cuts_in, windows, stamps), strict=True):
+        with hired(None) as crew:
+            for (_, start, end), cuts in zip(windows, crew.executor.map(cuts_in, windows, stamps), strict=True):
                 found.append(cuts)
                 self.listener(Progress("Finding cuts", done := done + end - start, total))
-        finally:
-            workers.shutdown(wait=False, cancel_futures=True)
         return found
 
     def transcript(self, path: Path) -> list[Line]:

@@ -20,7 +20,7 @@ from skimreel.store.records import Stamp, Video
 
 PRESENT = "indexed", "partial"  # the states in which a file is the very one that was indexed
 LEFT_OUT = {
-    "offline": "offline, as on a drive that is unplugged: %s. The index is kept.",
+    "offline": "offline (a drive unplugged, or a folder gone): %s. The index is kept.",
     "missing": "missing: %s. If moved, index the new place.",
     "changed": "changed after indexing: %s.",
 }
@@ -107,7 +107,9 @@ def arranged(
 
 def entries(catalogue: Catalogue, id: int | None) -> list[Entry]:
     known, indexed, firsts = catalogue.videos(id), catalogue.indexed_seconds(id), dict[object, Path]()
-    return [
+    if id and any(map(chapter_of, known)):  # with the others of its recording
+        known = catalogue.videos(folders={path.parent for path in known})
+    listed = [
         Entry(
             video.id,
             video.path,
@@ -123,6 +125,7 @@ def entries(catalogue: Catalogue, id: int | None) -> list[Entry]:
         )
         for video in arranged(known.values(), known)
     ]
+    return [entry for entry in listed if id in (None, entry.id)]
 
 
 def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:

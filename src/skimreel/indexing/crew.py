@@ -1,5 +1,6 @@
 """Who does the work: this computer's cores, or a caller's executor. Each task runs in a process of its own."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -28,9 +29,10 @@ def hired(given: Executor | Crew | None) -> Iterator[Crew]:
     if given:
         yield given if isinstance(given, Crew) else Crew(given)
         return
-    executor = ThreadPoolExecutor(worker_count())
     isolation.start_early(worker_count(), "skimreel.media.header")
+    executor = ThreadPoolExecutor(worker_count(), name := f"skimreel-{secrets.token_hex(4)}")
     try:
         yield Crew(executor)
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+        isolation.dismiss(name)

@@ -1,7 +1,7 @@
 """Split a video into time ranges by reading its packets, without decoding."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -57,13 +57,15 @@ def read_units(source: Source, after: int | None = None) -> Iterator[Unit]:
     # A transport stream flags a packet wherever its counter skips, as it does between recordings that were joined.
     flags_damage = source.container.format.name != "mpegts"
 
-    def finish(until: int, last: bool = False) -> Iterator[Unit]:
+    held: list[Unit] = []  # until a picture follows: an edit list may hide all the rest
+
+    def finish(until: int) -> Iterator[Unit]:
         packets = np.array(rows, PACKET)
         packets["shown"] &= packets["tick"] >= rows[0][0]
         if packets["shown"].any():
             start = int(packets["tick"][packets["shown"]].min())
             digest.update(packets.tobytes() + str(until).encode())
-            yield Unit(source.path, geometry, source.time_base, start, until, packets, digest.digest(), last)
+            yield Unit(source.path, geometry, source.time_base, start, until, packets, digest.digest())
 
     packets = source.packets(0 if after is None else after - source.ticks(RUN_UP), sound=True)
     if after is not None:
@@ -80,16 +82,18 @@ def read_units(source: Source, after: int | None = None) -> Iterator[Unit]:
                 if tick < last_key:
                     raise FileError(source.path, "its timestamps jump back, as in recordings joined byte by byte")
                 if tick // span > max(0, rows[0][0]) // span and tick <= longest:
-                    yield from finish(tick)
+                    held += finish(tick)
                     rows, digest = [], xxhash.xxh3_128(setup)
             last_key = tick if key else last_key
             shown = tick >= 0 and not packet.is_discard
             if shown and (end := max(end, tick + (packet.duration or frame_ticks))) > longest:
                 raise FileError(source.path, TOO_LONG)
+            while shown and held:
+                yield held.pop()
             rows.append((tick, packet.size, key, shown))
             source.damaged |= flags_damage and packet.is_corrupt
         digest.update(packet)
     if not end:
         changed = "it changed while it was being indexed; try again"
         raise FileError(source.path, "its video has no timestamps or no keyframes" if after is None else changed)
-    yield from finish(end, last=True)
+    yield from (replace(unit, last=True) for unit in held or finish(end))

@@ -38,7 +38,7 @@ def read_sidecar(path: Path) -> list[Line]:
     )
     try:
         events = pysubs2.SSAFile.from_string(re.sub(r"\r+\n?", "\n", text)) if text.strip() else []
-    except (pysubs2.Pysubs2Error, ValueError, TypeError, LookupError) as error:
+    except Exception as error:  # it lets through the errors of each format's parser
         raise FileError(path, "not subtitles in SRT, WebVTT or ASS, or their times are malformed") from error
     return spoken(list(events))
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -20,8 +20,8 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def videos(self, only: Path | int | None = None) -> dict[Path, Video]:
-        """All, or the one at a path, or those of an id."""
+    def videos(self, only: Path | int | None = None, folders: Collection[Path] = ()) -> dict[Path, Video]:
+        """All, or the one at a path, or those of an id, or those in some folders."""
         where = "" if only is None else "WHERE video = :only" if isinstance(only, int) else "WHERE path = :only"
         with transaction(self.folder) as db:
             rows = db.execute(
@@ -33,7 +33,12 @@ class Catalogue:
                 JOIN locations ON videos.id = video LEFT JOIN headers USING (path) {where} ORDER BY path""",
                 {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path) else only},
             ).fetchall()
-        videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
+        starts = tuple(map(os.fsencode, folders)) or b""
+        videos = (
+            Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:])
+            for row in rows
+            if row[1].startswith(starts)
+        )
         return {video.path: video for video in videos}
 
     def indexed_seconds(self, only: int | None = None) -> dict[int, float]:

@@ -3,15 +3,32 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import tee
 
 from skimreel.base.arrays import level
 from skimreel.summary.spans import FLASH, LEAD, SHORTEST, Framer, Pick, Span
 
 BLINK = 1.0  # seconds; context from a shot briefer than this is only a flicker
+TRIES = 8
 
 
 def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
     """Spans of the first picks, in time order, that last at most `seconds` together."""
+    best: list[Span] = []
+    broken: list[Span] = []
+    passed: set[int] = set()
+    for offered in tee(picks, TRIES):
+        spans, left_out = _fill(framer, (each for each in offered if each.needed or each.first not in passed), seconds)
+        best, broken = spans if total(spans) > total(best) else best, broken or left_out
+        if not left_out or (spans and seconds - total(spans) < SHORTEST):
+            break
+        # A later pick may have a sentence that fits.
+        passed |= {shot for span in left_out for shot in range(span.pick.first, span.pick.last + 1)}
+    return best or broken[:1]
+
+
+def _fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> tuple[list[Span], list[Span]]:
+    """Also the spans that are left out, since to trim them breaks a sentence."""
     timeline = framer.timeline
     taken: list[Pick] = []
 
@@ -37,7 +54,7 @@ def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
 
     excess = total(spans) - seconds
     if excess <= 0:
-        return spans
+        return spans, []
     lengths = [span.seconds for span in spans]
     last = next((n for n, span in enumerate(spans) if span.pick.first <= taken[-1].first <= span.pick.last), 0)
     if not taken[-1].needed and lengths[last] - excess >= SHORTEST:
@@ -50,11 +67,11 @@ def fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> list[Span]:
         for span, length in zip(spans, lengths, strict=True)
     ]
     # Only a wish that has no other moment is cut in mid-sentence, since the length is a limit.
-    whole = (
+    whole = [
         framer.shortened(span, cut) or (cut if span.pick.needed else None)
         for span, cut in zip(spans, trimmed, strict=True)
-    )
-    return [span for span in whole if span] or trimmed[:1]
+    ]
+    return [span for span in whole if span], [cut for cut, span in zip(trimmed, whole, strict=True) if not span]
 
 
 def total(spans: list[Span]) -> float:

@@ -45,5 +45,5 @@ def wishes_missed(wishes: Sequence[Relevance], moments: Sequence[Moment], chosen
 
 def length_missed(seconds: float, asked: float) -> None:
     if 0 < seconds < 0.8 * asked - 2:
-        cause = "the rest is repeats, unwatchable or ruled out"
+        cause = "the rest is repeats, unwatchable, ruled out or in sentences that don't fit"
         log.warning("The summary lasts %s, not %s: %s.", clock(seconds), clock(asked), cause)

@@ -22,7 +22,7 @@ def shots_within(timeline: Timeline, period: Period | None) -> Flags:
         for first, last in period.spans(video.began.time, video.seconds) if video.began else ():
             within[own] |= (timeline.start[own] >= first - 0.001) & (timeline.end[own] <= last + 0.001)
     if untimed := [video.path for video in timeline.videos if not video.began]:
-        log.warning("Left out, since neither metadata nor name tells when it was recorded: %s.", some(untimed))
+        log.warning("Left out, since no time of recording is known from its name or its index: %s.", some(untimed))
     if not within.any():
         log.warning("None of the footage was recorded in that period.")
     return within

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from skimreel.base.arrays import Floats
-from skimreel.base.words import UNSPACED, words_of
+from skimreel.base.words import LONGEST_SENTENCE, UNSPACED, words_of
 from skimreel.moments import Line
 from skimreel.store.speech import Script
 
@@ -114,4 +114,7 @@ def _passage(
     place = max(hits, key=lambda first: len({words[n][:4] for n in hits if first <= n < first + 2 * len(stems)}))
     start, end = max(0, lines[0].start), max(line.end for line in lines)
     before = sum(len(word) + 2 for word in words[:place]) / sum(len(word) + 2 for word in words)
-    return Passage(video, start, end, start + (end - start) * before + min(0.1, (end - start) / 50), text, evidence)
+    at = start + (end - start) * before + min(0.1, (end - start) / 50)
+    if any(line.end - line.start > LONGEST_SENTENCE for line in lines):
+        start, end = max(start, at - NEAR), min(end, at + 2 * NEAR)
+    return Passage(video, start, end, at, text, evidence)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from skimreel.base.arrays import Flags
@@ -139,16 +140,20 @@ class Framer:
 
     def shortened(self, span: Span, trimmed: Span) -> Span | None:
         """The trimmed span without the sentences that it now breaks. None, if that leaves nothing to show."""
-        first, last = (self.timeline.sentence_around(span.pick.first, each) for each in (trimmed.start, trimmed.end))
-        if trimmed is span or not (first or last):
+        pick, seconds = span.pick, trimmed.seconds
+        around = partial(self.timeline.sentence_around, pick.first)
+        if trimmed is span or not (around(trimmed.start) or around(trimmed.end)):
             return trimmed
-        said, at = span.pick.said, float(self.timeline.time[span.pick.sample])
-        start, end = first[1] if first else trimmed.start, last[0] if last else trimmed.end
-        at = said.at if said else at
-        if not (start <= at < end) and (own := self.timeline.sentence_around(span.pick.first, at)):
-            start, end = max(own[0], span.start), min(own[1], span.end)
-        fits = min(1, trimmed.seconds) <= end - start <= trimmed.seconds + 1e-6
-        return Span(span.pick, start, end) if fits and (start <= at < end or span.pick.reason == "context") else None
+        at = pick.said.at if pick.said else float(self.timeline.time[pick.sample])
+        # As many whole sentences as fit: from that of its best frame on, or for context from the next.
+        for opening in around(at) or [trimmed.start]:
+            start = max(min(opening, span.end - seconds), span.start)
+            start = (around(start) or (0, start))[1]
+            end = min(start + seconds, span.end)
+            end = (around(end) or (end, 0))[0]
+            if end - start >= min(1, seconds) and (start <= at < end or pick.reason == "context"):
+                return Span(pick, round(start, 3), round(end, 3))
+        return None
 
     def _touch(self, a: Pick, b: Pick) -> bool:
         return b.first == a.last + 1 and (a.reason, a.query) == (b.reason, b.query)

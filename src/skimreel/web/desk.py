@@ -21,7 +21,11 @@ from skimreel.moments import LONGEST_VIDEO, Matched, Moment, Reason
 from skimreel.web.jobs import Jobs
 
 REMEMBERED = 8  # results, for their curves and reels
-ABSENT = {"changed": "has changed; index it again", "missing": "is missing", "offline": "is offline; plug in its drive"}
+ABSENT = {
+    "changed": "has changed; index it again",
+    "missing": "is missing",
+    "offline": "is offline: its drive is unplugged, or its folder is gone",
+}
 
 Id = Annotated[int, Field(ge=1, lt=1 << 62)]
 Seconds = Annotated[float, Field(ge=0, lt=LONGEST_VIDEO)]

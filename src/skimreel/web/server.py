@@ -2,17 +2,13 @@
 
 import logging
 import mimetypes
-import os
 import re
-import shutil
 import socket
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
-import psutil
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -23,7 +19,7 @@ from skimreel.base.errors import SkimreelError
 from skimreel.base.files import PathLike
 from skimreel.base.text import printable
 from skimreel.library import Library
-from skimreel.store.database import library_faults
+from skimreel.store.previews import own_folder
 from skimreel.web import jobs, pictures, questions
 from skimreel.web.desk import Desk
 from skimreel.web.guard import Guard, is_loopback
@@ -65,12 +61,6 @@ def listening(host: str, port: int | None) -> socket.socket:
         raise SkimreelError(f"Can't listen on {host}{f', port {port}' * bool(port)}: {error}") from error
 
 
-def drop_abandoned(previews: Path) -> None:
-    for folder in previews.glob("[0-9]*-*"):
-        if (owner := folder.name.partition("-")[0]).isdigit() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(folder, ignore_errors=True)
-
-
 def warm_up(library: Library) -> None:
     """Load the model and the index while the browser opens."""
     with suppress(SkimreelError), jobs.noting():
@@ -94,12 +84,7 @@ def serve(
     library.videos()  # a library that can't be used is named here, rather than on the page
     for handler in logging.getLogger("skimreel").handlers:
         handler.addFilter(jobs.take_notice)
-    # In the library, where `forget` finds them even after a crash.
-    with library_faults(library.folder):
-        (previews := library.folder / "previews").mkdir(0o700, exist_ok=True)
-        drop_abandoned(previews)
-        own = tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=previews, ignore_cleanup_errors=True)
-    with own as scratch, listening(host, port) as listener:
+    with own_folder(library.folder) as scratch, listening(host, port) as listener:
         desk = Desk(library, Path(scratch))
         for path in paths:
             questions.start_indexing(desk, path)
