@@ -63,6 +63,7 @@ def test_an_unplugged_drive_is_offline_and_keeps_its_index(library, embedded, ca
     assert not library.search("a cat")
     assert "offline" in caplog.text
     assert {each.video: each.state for each in library.videos()} == {path: "offline", other: "indexed"}
+    assert "offline" in library.index("drive").errors[0].cause
     embedded.clear()
     Path("elsewhere").rename("drive")
     assert library.search("a cat")

@@ -24,8 +24,6 @@ VTT = "WEBVTT\n\nNOTE ferry\n\n00:10.000 --> 00:13.000 align:start\n<v Ann>The c
 ASS = """[Script Info]
 ScriptType: v4.00+
 
-[V4+ Styles]
-
 [Events]
 Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
 Comment: 0,0:00:01.00,0:00:03.00,Default,,0,0,0,,The café was painted
@@ -177,3 +175,20 @@ def test_captions_without_full_stops_are_parted_soon(library, show):
 def test_other_formats_under_the_name_are_named(library, show, text):
     show.with_suffix(".srt").write_text(text)
     assert "not subtitles" in library.search("a cat", show).errors[0].cause
+
+
+def test_rolling_captions_are_read_once(library, show):
+    cues = [
+        ("01.000", "03.000", " \nhello<00:00:01.500><c> everyone</c>"),
+        ("03.000", "03.010", "hello everyone\n "),
+        ("03.010", "05.000", "hello everyone\nwelcome<00:00:04.000><c> back</c>"),
+    ]
+    blocks = (f"00:00:{start} --> 00:00:{end} align:start position:0%\n{text}\n\n" for start, end, text in cues)
+    show.with_suffix(".en.vtt").write_text("WEBVTT\nKind: captions\n\n" + "".join(blocks))
+    assert library.transcript(show) == [(1, 5, "hello everyone welcome back")]
+
+
+def test_context_stops_before_a_sentence_that_outlasts_the_period(library, show):
+    path = show.rename("VID_20260501_120000.mp4")
+    clips.srt(path.with_suffix(".srt"), (14, 22, "It goes on."))
+    assert library.summarize(path, length="100%", until="2026-05-01 12:00:19").moments[-1].end <= 14

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from skimreel.base import isolation
 from skimreel.base.clocks import Began, began
 from skimreel.base.errors import FileError
 from skimreel.base.files import fingerprint, natural, videos_in
-from skimreel.base.recordings import chapter_of, proxies_among
+from skimreel.base.recordings import SUBTITLE_SUFFIXES, chapter_of, proxies_among
 from skimreel.base.text import some
 from skimreel.calls.results import Entry
 from skimreel.moments import Footage
@@ -19,6 +19,7 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, Video
 
 PRESENT = "indexed", "partial"  # the states in which a file is the very one that was indexed
+OFFLINE = "is offline: its drive is unplugged, or its folder is gone"
 LEFT_OUT = {
     "offline": "offline (a drive unplugged, or a folder gone): %s. The index is kept.",
     "missing": "missing: %s. If moved, index the new place.",
@@ -50,11 +51,13 @@ def is_offline(video: Video) -> bool:
     return True
 
 
-def expand(paths: Iterable[Path]) -> tuple[dict[Path, int], list[FileError]]:
+def expand(paths: Sequence[Path]) -> tuple[dict[Path, int], list[FileError]]:
     """The files that those files and folders mean, each with the number of the first path that does."""
     files: dict[Path, int] = {}
     errors: list[FileError] = []
     for number, path in enumerate(paths):
+        if len(paths) > 1 and path.name.lower().endswith(SUBTITLE_SUFFIXES):  # caught by a shell's pattern
+            continue
         found = list(videos_in(path)) if os.path.isdir(path) else [path]  # noqa: PTH112 (Path's own may raise)
         for each in found or [no_videos(path)]:
             errors.append(each) if isinstance(each, FileError) else files.setdefault(each, number)
@@ -71,6 +74,15 @@ def originals_in(paths: list[Path], outputs: Collection[Path]) -> list[Path]:
         return False
 
     return [path for path in expand(paths)[0] if path not in outputs or not is_reel(path)]
+
+
+def explained(error: FileError, known: Mapping[Path, Video]) -> FileError:
+    """Where the true cause is a drive that is unplugged."""
+    if not os.path.isfile(error.path):  # noqa: PTH113 (Path's own may raise)
+        own = (video for path, video in known.items() if path.is_relative_to(error.path))
+        if (video := next(own, None)) and state_of(video) == "offline":
+            return FileError(error.path, OFFLINE)
+    return error
 
 
 def no_videos(folder: Path) -> FileError:
@@ -180,6 +192,8 @@ def whereabouts(footage: Footage, known: dict[Path, Video]) -> Path:
         if stamp_of(path) and fingerprint(path).hex() == footage.fingerprint:
             return path
     if stamp_of(footage.video) is None:
-        raise FileError(footage.video, "no such file; if it has moved, index its new place and try again")
+        raise explained(
+            FileError(footage.video, "no such file; if it has moved, index its new place and try again"), known
+        )
     advice = 'summarize it again, or delete its "fingerprint" from the summary to use it as it is'
     raise FileError(footage.video, f"has changed since the summary was saved; {advice}")

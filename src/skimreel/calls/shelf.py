@@ -72,6 +72,7 @@ class Shelf:
             known = self._update(spares, named, workers, report)
         if not report.indexed and not report.skipped and not report.errors:
             report.errors += map(scope.no_videos, paths)
+        report.errors = [scope.explained(error, known) for error in report.errors]
         done = {*report.indexed, *report.skipped}
         return report, self._completed([path for path in given if path in done], known, given, workers, ear, report)
 

@@ -224,6 +224,8 @@ def index(
     with opened(folder, json) as library:
         if output and (len(paths) > 1 or resolve(paths[0]).is_dir()):
             raise SkimreelError("-o writes the transcript of one video. Name only that.")
+        if output and not speech and os.path.lexists(output):
+            raise FileError(output, "already exists; only a transcript, with --speech and --force, replaces subtitles")
         library.check_outputs([output] if output else [], paths, force, [".srt"])
         report = library.index(paths, objects, speech, language=language, cluster=cluster, preset=preset)
         failed = name_errors(report.errors)

@@ -14,6 +14,8 @@ from skimreel.media.source import Source
 from skimreel.moments import Line
 
 LARGEST = 64 << 20  # bytes
+WORD_TIME = re.compile(r"<[\d:]+\.\d{3}>")
+ROLL = 100  # milliseconds
 READINGS = 12  # digits in the mean cue, from which a track that is also a quarter digits is telemetry
 
 
@@ -36,8 +38,9 @@ def read_sidecar(path: Path) -> list[Line]:
         chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=LARGEST)["encoding"] or "utf-8",
         "replace",
     )
+    kind = "ass" if "[Events]" in text else None  # it would not know one that has no styles
     try:
-        events = pysubs2.SSAFile.from_string(re.sub(r"\r+\n?", "\n", text)) if text.strip() else []
+        events = pysubs2.SSAFile.from_string(re.sub(r"\r+\n?", "\n", text), kind) if text.strip() else []
     except Exception as error:  # it lets through the errors of each format's parser
         raise FileError(path, "not subtitles in SRT, WebVTT or ASS, or their times are malformed") from error
     return spoken(list(events))
@@ -45,15 +48,21 @@ def read_sidecar(path: Path) -> list[Line]:
 
 def spoken(events: list[pysubs2.SSAEvent]) -> list[Line]:
     """Drones and dashcams write their readings, with the place, as subtitles. Those are no speech."""
-    cues = [
-        Line(each.start / 1000, each.end / 1000, " ".join(unescape(each.plaintext).split()))
-        for each in events
-        if each.is_text
-    ]
-    cues = [cue for cue in cues if cue.text and cue.end > max(cue.start, 0)]
+    cues: list[Line] = []
+    shown: list[str] = []
+    until = 0
+    for each in sorted((each for each in events if each.is_text), key=lambda each: each.start):
+        rows = [
+            text for row in unescape(WORD_TIME.sub("", each.plaintext)).splitlines() if (text := " ".join(row.split()))
+        ]
+        # Automatic captions roll: each begins with the last row of the one before, which may also stand alone briefly.
+        rolled = rows[:1] == shown[-1:] and each.start - until < ROLL and (len(rows) > 1 or each.duration < ROLL)
+        shown, until = rows or shown, each.end
+        if rows[rolled:] and each.end > max(each.start, 0):
+            cues.append(Line(each.start / 1000, each.end / 1000, " ".join(rows[rolled:])))
     text = "".join(cue.text for cue in cues)
     digits = sum(map(str.isdigit, text))
-    return [] if digits >= READINGS * len(cues) and 4 * digits > sum(map(str.isalnum, text)) else sorted(cues)
+    return [] if digits >= READINGS * len(cues) and 4 * digits > sum(map(str.isalnum, text)) else cues
 
 
 def event(line: Line) -> pysubs2.SSAEvent:

@@ -34,7 +34,11 @@ def _fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> tuple[list[S
 
     def frame(chosen: list[Pick]) -> list[Span]:
         spans = framer.spans(chosen)
-        return [span for span in spans if span.pick.reason != "context" or span.seconds >= BLINK] or spans
+        return [span for span in spans if span.pick.reason != "context" or is_whole(span)] or spans
+
+    def is_whole(span: Span) -> bool:
+        broken = (timeline.sentence_around(span.pick.first, edge) for edge in (span.start, span.end))
+        return span.seconds >= BLINK and not any(broken)
 
     # True lengths are known only once cuts are found, so picks are taken in rounds.
     spans: list[Span] = []

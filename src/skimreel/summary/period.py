@@ -24,5 +24,5 @@ def shots_within(timeline: Timeline, period: Period | None) -> Flags:
     if untimed := [video.path for video in timeline.videos if not video.began]:
         log.warning("Left out, since no time of recording is known from its name or its index: %s.", some(untimed))
     if not within.any():
-        log.warning("None of the footage was recorded in that period.")
+        log.warning("No whole shot of the footage was recorded in that period.")
     return within

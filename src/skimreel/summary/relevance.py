@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from skimreel.base.arrays import Flags, Floats
-from skimreel.encoders.queries import understand
+from skimreel.base.arrays import Flags, Floats, unit
+from skimreel.encoders.concepts import usual_fit
+from skimreel.encoders.queries import Query, understand
 from skimreel.store.timeline import Timeline
 from skimreel.summary.said import Passage, exact_phrases, passages
 from skimreel.summary.spans import Pick
@@ -21,6 +22,8 @@ TAIL = 0.9  # how much higher it gets in e times as many scenes
 FOLLOW = 1.0  # how far below the bar the shot next to a match may be, with no cut between
 BEHIND = 5.5  # a fit this far below the best has only a part of what was asked for...
 PLAIN_FIT = 8.0  # ...unless it is this good
+LOOKED_AGAIN, BLENDED = 64, 8  # samples; and on each side of one
+BLEND_SECONDS, UNLIKE = 10, 0.7  # a frame so far off counts for a third, and one at this cosine for nothing
 BOTH = 1.5  # what a shot gains where the thing is seen and also said
 LOOK_SCALE = 12  # from the cosine between two pictures to a fit
 
@@ -119,7 +122,27 @@ def seen(timeline: Timeline, text: str, allowed: Flags, within: Flags, lowest_ba
     sure = allowed & (of_shots >= bar)
     beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
     matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
-    return Relevance(text, of_samples, of_shots, bar, matches, int((within & ~allowed & (of_shots >= bar)).sum()))
+    ruled_out = int((within & ~allowed & (of_shots >= bar)).sum())
+    of_samples = second_look(timeline, query, of_samples)
+    of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
+    return Relevance(text, of_samples, of_shots, bar, matches, ruled_out)
+
+
+def second_look(timeline: Timeline, query: Query, fits: Fits) -> Fits:
+    """The best frames are also judged blended with the like ones around them. That orders matches, and makes none."""
+    best = np.argpartition(fits, -min(LOOKED_AGAIN, len(fits)))[-LOOKED_AGAIN:]
+    best = best[timeline.samples["crop"][best, 2] == 0]
+    around = best[:, None] + np.arange(-BLENDED, BLENDED + 1)
+    inside, around = (around >= 0) & (around < len(fits)), around.clip(0, len(fits) - 1)
+    video = timeline.video[np.searchsorted(timeline.first_sample, around, "right") - 1]
+    inside &= (video == video[:, [BLENDED]]) & (timeline.samples["crop"][around, 2] == 0)
+    vectors = timeline.vectors(around.ravel()).reshape(*around.shape, query.vectors.shape[1])
+    likeness = (np.einsum("bnw,bw->bn", vectors, vectors[:, BLENDED]) - UNLIKE).clip(0)
+    nearness = np.exp(-np.square((timeline.time[around] - timeline.time[best, None]) / BLEND_SECONDS))
+    blends = unit(np.einsum("bn,bnw->bw", (inside * likeness * nearness).astype(np.float32), vectors))
+    fits = fits.copy()
+    fits[best] = (fits[best] + query.fits(blends @ query.vectors.T, usual_fit(blends))) / 2
+    return fits
 
 
 def resemblance(timeline: Timeline, name: str, vector: Fits) -> Relevance:

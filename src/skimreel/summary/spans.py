@@ -128,8 +128,9 @@ class Framer:
             if not (sentence := timeline.sentence_around(shot, edge)):
                 continue
             inward, outward = sentence[::side]
-            spare = side * (inward - held[side > 0]) > 0 and side * (inward - (end if side < 0 else start)) >= SHORTEST
             reachable = abs(self._within_reach(outward, shot, side) - outward) < MARGIN
+            spare = side * (inward - held[side > 0]) > 0 or (pick.reason == "context" and not reachable)
+            spare &= side * (inward - (end if side < 0 else start)) >= SHORTEST
             if spare and (abs(inward - edge) < abs(outward - edge) or not reachable):
                 edge = inward
             else:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from skimreel.base.errors import FileError, SkimreelError
 from skimreel.base.text import printable
 from skimreel.calls.results import Entry, Matches
-from skimreel.calls.scope import PRESENT
+from skimreel.calls.scope import OFFLINE, PRESENT
 from skimreel.library import Library
 from skimreel.moments import LONGEST_VIDEO, Matched, Moment, Reason
 from skimreel.web.jobs import Jobs
@@ -24,7 +24,7 @@ REMEMBERED = 8  # results, for their curves and reels
 ABSENT = {
     "changed": "has changed; index it again",
     "missing": "is missing",
-    "offline": "is offline: its drive is unplugged, or its folder is gone",
+    "offline": OFFLINE,
 }
 
 Id = Annotated[int, Field(ge=1, lt=1 << 62)]
