@@ -5,8 +5,9 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +28,14 @@ def arguments(description: str | None, *choices: str) -> argparse.Namespace:
     parsed.work.mkdir(parents=True, exist_ok=True)
     parsed.half = slice(0 if parsed.tuning_half else 1, None, 2)
     return parsed
+
+
+def try_each(options: argparse.Namespace, *trials: Callable[[Path], None]) -> None:
+    """Those that were asked for, each in a scratch folder."""
+    for trial in trials:
+        if trial.__name__ in options.only:
+            with tempfile.TemporaryDirectory(dir=options.work) as folder:
+                trial(Path(folder).resolve())
 
 
 def share(outcomes: Sequence[bool]) -> str:
@@ -55,9 +64,12 @@ def run(command: Sequence[object], output: Path | None = None) -> tuple[float, f
     return time.perf_counter() - began, peak / 1e9
 
 
-def run_baseline(video: Path, texts: Sequence[str], scratch: Path) -> tuple[list[float], float, float]:
+def run_baseline(
+    video: Path, texts: Sequence[str], scratch: Path, name: str = "baseline"
+) -> tuple[list[float], float, float]:
     """The time of each text's best frame, the seconds spent indexing (start-up aside), and peak memory."""
     exchange = scratch / "baseline.json"
     exchange.write_text(json.dumps(texts))
-    _, memory = run([sys.executable, HERE / "baseline.py", video, exchange])
+    python = [sys.executable] if name == "baseline" else ["uv", "run", "--quiet", "--script"]
+    _, memory = run([*python, HERE / f"{name}.py", video, exchange])
     return *json.loads(exchange.read_text()), memory

@@ -7,6 +7,7 @@ import inputs
 from common import SKIMREEL, arguments, run, run_baseline, share
 
 from skimreel import Library
+from skimreel.media.facts import read_facts
 
 CASES = {
     "edited": lambda data, work: inputs.edited(data, work, 60),
@@ -14,7 +15,8 @@ CASES = {
     "long-gop": lambda data, work: inputs.edited(data, work, 250),
 }
 
-options = arguments(__doc__, *CASES, "hours")
+options = arguments(__doc__, *CASES, "reel")
+usual = {}  # s/h
 for name in (name for name in CASES if name in options.only):
     video, events = CASES[name](options.data, options.work)
     with tempfile.TemporaryDirectory() as scratch:
@@ -24,6 +26,7 @@ for name in (name for name in CASES if name in options.only):
         hours = library.videos()[0].seconds / 3600
         found = [[event.holds(moment.at) for moment in library.search(event.text)] for event in events]
         first = [event.holds(library.search(event.text, weak=True)[0].at) for event in events]
+    usual[name] = usual_seconds / hours
     print(f"{name}, {hours * 60:.1f} min: {usual_seconds / seconds:.1f}x the baseline's speed")
     print(f"  baseline, start-up aside: {usual_seconds / hours:.0f} s/h, {usual_memory:.2f} GB")
     print(f"  skimreel, whole command:  {seconds / hours:.0f} s/h, {memory:.2f} GB")
@@ -33,10 +36,13 @@ for name in (name for name in CASES if name in options.only):
         f"  the same, baseline:  {share([event.holds(at) for event, at in zip(events, best, strict=True)])}", flush=True
     )
 
-if "hours" in options.only:
+if "reel" in options.only:
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
         once, _ = inputs.edited(options.data, options.work, 60)
-        video = inputs.ffmpeg(["-stream_loop", 9, "-i", once, "-c", "copy"], Path(scratch) / "hours.mp4")
-        seconds, memory = run([*SKIMREEL, "index", video, "--library", scratch])
-        hours = Library(scratch).videos()[0].seconds / 3600
-    print(f"edited, looped for {hours:.1f} h: {seconds / hours:.0f} s/h, {memory:.2f} GB")
+        video = inputs.ffmpeg(["-stream_loop", -1, "-i", once, "-t", 3600, "-c", "copy"], Path(scratch) / "hour.mp4")
+        reel = ["-q", "a rabbit", "--resolution", 720, "-o", Path(scratch) / "reel.mp4"]
+        seconds, memory = run([*SKIMREEL, "summarize", video, *reel, "--library", scratch])
+        if "edited" not in usual:
+            usual["edited"] = run_baseline(once, ["a rabbit"], Path(scratch))[1] / read_facts(once).seconds * 3600
+    print(f"from an unindexed hour to a 720p reel: {seconds:.0f} s, {memory:.2f} GB")
+    print(f"  {seconds / usual['edited']:.2f} of the time that the baseline's rate gives for indexing alone")

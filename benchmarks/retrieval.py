@@ -1,20 +1,17 @@
-"""Captions to clips, in the captioned clips joined into one video."""
+"""Captions to clips, in the captioned clips joined into one video; and that recall against the cost of indexing."""
 
-import tempfile
 from pathlib import Path
 
 import inputs
 import numpy as np
-from common import arguments, run_baseline, share
+from common import SKIMREEL, arguments, run, run_baseline, share, try_each
 
 from skimreel import Library
 
-options = arguments(__doc__)
-video, clips = inputs.joined_clips(options.data, options.work)
-clips = clips[options.half]
-with tempfile.TemporaryDirectory() as scratch:
-    best, _, _ = run_baseline(video, [clip.text for clip in clips], Path(scratch))
-    usual = [clip.holds(at) for clip, at in zip(clips, best, strict=True)]
+NAMES = {"baseline": "The usual pipeline", "rival": "materialsearch-core", "skimreel": "skimreel"}
+
+
+def recall(scratch: Path) -> None:
     library = Library(scratch)
     firsts = [library.search(clip.text, video, weak=True)[0] for clip in clips]
     own = [clip.holds(moment.at) for clip, moment in zip(clips, firsts, strict=True)]
@@ -23,9 +20,40 @@ with tempfile.TemporaryDirectory() as scratch:
         any(min(moment.end, clip.end) - max(moment.start, clip.start) >= 1 for moment in summary.moments)
         for clip, summary in ((clip, library.summarize(video, clip.text, "60s")) for clip in clips)
     ]
-gains = 100 * (np.array(own, float) - usual)
-print(f"best moment in the clip, baseline: {share(usual)}")
-print(f"the same, skimreel with --weak:    {share(own)}")
-print(f"  difference: {gains.mean():+.1f} ± {1.96 * gains.std(ddof=1) / len(gains) ** 0.5:.1f} points")
-print(f"the same, confident matches alone: {share(confident)}")
-print(f"a 60 s summary shows 1 s or more of the clip: {share(shown)}")
+    print(f"best moment in the clip, with --weak: {share(own)}")
+    print(f"the same, confident matches alone: {share(confident)}")
+    print(f"a 60 s summary shows 1 s or more of the clip: {share(shown)}", flush=True)
+    np.save(options.work / "hits-skimreel.npy", own)
+    for name in "baseline", "rival":
+        best, _, _ = run_baseline(video, [clip.text for clip in clips], scratch, name)
+        np.save(
+            options.work / f"hits-{name}.npy", hits := [clip.holds(at) for clip, at in zip(clips, best, strict=True)]
+        )
+        gains = 100 * (np.array(own, float) - hits)
+        print(f"{NAMES[name]}: {share(hits)}")
+        print(f"  skimreel gains {gains.mean():+.1f} ± {1.96 * gains.std(ddof=1) / len(gains) ** 0.5:.1f}", flush=True)
+
+
+def cost(scratch: Path) -> None:
+    """On 5 minutes of edited 1080p, and plotted against what `recall` last found."""
+    from matplotlib.figure import Figure
+
+    edited, _ = inputs.edited(options.data, options.work, 60)
+    part = inputs.ffmpeg(["-i", edited, "-t", 300, "-c", "copy"], scratch / "part.mp4")
+    seconds = {name: run_baseline(part, ["a dog"], scratch, name)[1] for name in ("baseline", "rival")}
+    seconds["skimreel"] = run([*SKIMREEL, "index", part, "--library", scratch])[0]
+    axes = (figure := Figure((6, 3.2), layout="constrained")).subplots()
+    for name, taken in seconds.items():
+        print(f"{NAMES[name]}: {taken * 12:.0f} s/h")
+        hits = 100 * np.load(options.work / f"hits-{name}.npy")
+        spread = 1.96 * hits.std() / len(hits) ** 0.5
+        axes.errorbar(taken * 12, hits.mean(), spread, fmt="o", capsize=3, label=NAMES[name])
+    axes.set(xlim=0, xlabel="Seconds to index an hour of 1080p", ylabel="Right clip first, % (95% interval)")
+    axes.legend(loc="lower center", frameon=False)
+    figure.savefig(options.work / "recall-and-cost.png", dpi=110)
+
+
+options = arguments(__doc__, "recall", "cost")
+video, clips = inputs.joined_clips(options.data, options.work)
+clips = clips[options.half]
+try_each(options, recall, cost)

@@ -6,7 +6,6 @@ import random
 import resource
 import shutil
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import av
 import inputs
-from common import SKIMREEL, arguments
+from common import SKIMREEL, arguments, try_each
 
 from skimreel import Library, SkimreelError
 from skimreel.cli.commands import SAMPLE
@@ -114,6 +113,4 @@ def garbled(scratch: Path) -> None:
 
 
 options = arguments(__doc__, "kills", "garbled")
-for trial in (each for each in (kills, garbled) if each.__name__ in options.only):
-    with tempfile.TemporaryDirectory() as folder:
-        trial(Path(folder).resolve())
+try_each(options, kills, garbled)

@@ -4,7 +4,6 @@ import resource
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import inputs
 import psutil
-from common import SKIMREEL, arguments, run
+from common import SKIMREEL, arguments, run, try_each
 from hours import add_video, real_units
 
 from skimreel import Library
@@ -96,6 +95,4 @@ def workers(scratch: Path) -> None:
 
 
 options = arguments(__doc__, "length", "rescan", "search", "workers")
-for trial in (each for each in (length, rescan, search, workers) if each.__name__ in options.only):
-    with tempfile.TemporaryDirectory(dir=options.work) as folder:
-        trial(Path(folder).resolve())
+try_each(options, length, rescan, search, workers)

@@ -11,5 +11,5 @@ def needing(extra: str, task: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        remedy = f'In a clone, run `uv run --extra {extra} skimreel ...` or `pip install ".[{extra}]"`'
+        remedy = f'Run `pip install "skimreel[{extra}]"`, or in a clone `uv run --extra {extra} skimreel ...`'
         raise SkimreelError(f"{task} needs the {extra} extra, which brings {error.name}. {remedy}.") from error

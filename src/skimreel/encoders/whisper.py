@@ -5,6 +5,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,15 +41,21 @@ class Ear:
 
     @classmethod
     def of(cls, language: str | None) -> Self:
-        from faster_whisper.tokenizer import _LANGUAGE_CODES
-
+        if not find_spec("faster_whisper"):  # to import it is slow, and all may be transcribed already
+            raise ModuleNotFoundError(name="faster_whisper")
         model = os.environ.get("SKIMREEL_WHISPER")
         if model and model not in REVISIONS:
             raise SkimreelError(f"Bad SKIMREEL_WHISPER {model!r}: it must be {listed(list(REVISIONS))}.")
         code = None if language is None else language.strip().lower().replace("_", "-").partition("-")[0]
-        if code is not None and (code not in _LANGUAGE_CODES or (code == "yue" and model != "large-v3-turbo")):
+        if code is not None and not is_known(code, model):
             raise SkimreelError(f"Bad language {language!r}: give the code of one that Whisper knows, like en or ja.")
         return cls(model or DEFAULT_MODEL, bool(model), code)
+
+
+def is_known(language: str, model: str | None) -> bool:
+    from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+    return language in _LANGUAGE_CODES and (language != "yue" or model == "large-v3-turbo")
 
 
 def speech_in(track: Voice) -> list[tuple[int, int]]:

@@ -1,9 +1,11 @@
 """What editors and browsers need to know of a file."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from skimreel.base.errors import FileError
+from skimreel.base.files import check_readable
 from skimreel.base.timecodes import Counting, editors_rate, read_timecode
 from skimreel.media.picture import HDR_LIGHT
 from skimreel.media.source import Source
@@ -52,6 +54,11 @@ def read_facts(path: Path) -> Facts:
 
 def browser_type(path: Path) -> str | None:
     """Its media type, if browsers show it as it is, with the same times and the same way up."""
+    return _browser_type(path, check_readable(path).st_ctime_ns)
+
+
+@lru_cache(maxsize=256)  # a browser asks for a file in many ranges
+def _browser_type(path: Path, _: int) -> str | None:
     with Source(path) as source:
         geometry, container = source.geometry, source.container
         kind, pictures, sounds = BROWSERS.get(container.format.name.partition(",")[0], (None, set(), set()))
