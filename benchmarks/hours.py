@@ -13,6 +13,7 @@ from skimreel.media.packets import read_units
 from skimreel.media.source import Source
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Stamp, UnitIndex
+from skimreel.store.speech import save_header
 from skimreel.store.vectors import pack, unpack
 
 
@@ -35,4 +36,5 @@ def add_video(folder: Path, path: Path, hours: int, units: list[UnitIndex], time
         changes = {"digest": digests[-1], "start": start, "end": end, "vectors": pack(vectors, usual_fit(vectors))}
         catalogue.add_unit(video, replace(units[n], **changes))
     catalogue.finish(path, video, digests, chance.bytes(16), end)
+    save_header(folder, path, Stamp.of(path.stat()), None, [], [])
     return path

@@ -37,48 +37,38 @@ def frames_in(path: Path) -> int:
 
 
 def kills(scratch: Path) -> None:
-    """Each library is killed again and again until its command gets through."""
+    """Each of ten libraries is killed five times from its start, and five more once its index is whole."""
     video = inputs.ffmpeg(["-stream_loop", 3, "-i", SAMPLE, "-s", "320x180", "-r", 10, "-g", 20], scratch / "a.mp4")
-    reel, folder, chance, faults = scratch / "reel.mp4", scratch / "library", random.Random(0), Counter()
-    command = [
-        *SKIMREEL,
-        "summarize",
-        video,
-        "-q",
-        "a cat",
-        "--length",
-        "60s",
-        "-o",
-        reel,
-        "--json",
-        "--library",
-        folder,
-    ]
-    began = time.monotonic()
-    expected = subprocess.run(command, capture_output=True, check=True).stdout
-    seconds, frames, stages = time.monotonic() - began, frames_in(reel), Counter()
-    while stages.total() < KILLS:
+    reel, folder, chance = scratch / "reel.mp4", scratch / "library", random.Random(0)
+    faults, stages = Counter(), Counter()
+
+    def summarize(seconds: float | None = None) -> tuple[bytes | None, float]:
+        for path in [reel, *scratch.glob(".skimreel-*")]:
+            path.unlink(missing_ok=True)
+        asked = ["summarize", video, "-q", "a cat", "--length", "60s", "-o", reel, "--json", "--library", folder]
+        began, answer = time.monotonic(), None
+        with subprocess.Popen([*SKIMREEL, *asked], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            with suppress(subprocess.TimeoutExpired):
+                answer = process.communicate(timeout=seconds)[0]
+            process.kill()
+        return answer, time.monotonic() - began
+
+    (expected, whole), (_, rest) = summarize(), summarize()
+    frames = frames_in(reel)
+    for _ in range(KILLS // 10):
         shutil.rmtree(folder)
-        kept, left, answer = 0.0, 1.0, None
-        while answer is None:
-            for path in [reel, *scratch.glob(".skimreel-*")]:
-                path.unlink(missing_ok=True)
-            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-                with suppress(subprocess.TimeoutExpired):
-                    answer = process.communicate(timeout=chance.uniform(0, left * seconds))[0]
-                process.kill()
-            entries = Library(folder).videos()
-            faults["work lost"] += kept > (kept := sum(each.indexed_seconds for each in entries))
-            faults["half-written reels"] += reel.exists() and frames_in(reel) != frames
-            whole = bool(entries) and entries[0].state == "indexed"
-            left = left * 1.1 if whole else 0.6
-            if answer is None:
-                stages["rendering" if any(scratch.glob(".skimreel-*")) else "choosing" if whole else "indexing"] += 1
-        faults["other results"] += json.loads(answer) != json.loads(expected)
-    print(
-        f"{stages.total()} kills, while {dict(stages)}; the library opened after each. Faults: {dict(faults)}",
-        flush=True,
-    )
+        kept = 0.0
+        for earliest, latest in (0, whole - rest), (rest / 4, rest):
+            goal = stages.total() + 5
+            while stages.total() < goal:
+                if summarize(chance.uniform(earliest, latest))[0] is None:
+                    entries = Library(folder).videos()
+                    faults["work lost"] += kept > (kept := sum(each.indexed_seconds for each in entries))
+                    faults["half-written reels"] += reel.exists() and frames_in(reel) != frames
+                    stage = "choosing" if entries and entries[0].state == "indexed" else "indexing"
+                    stages["rendering" if any(scratch.glob(".skimreel-*")) else stage] += 1
+            faults["other results"] += json.loads(summarize()[0]) != json.loads(expected)
+    print(f"{stages.total()} kills, while {dict(stages)}; the library opened after each. Faults: {dict(faults)}")
 
 
 def garbled(scratch: Path) -> None:

@@ -24,7 +24,7 @@ from skimreel.media.picture import Geometry
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,dv,gif,rm,nut,ivf,wtv,yuv4mpegpipe,dhav"
 LONGEST_SIDE, MOST_PIXELS = 16_384, 16_384 * 8_640
 TOLERANCE = 0.001  # seconds; times are rounded to the millisecond in results
-# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags aren't UTF-8.
+# Before version 19, PyAV refuses a file whose tags aren't UTF-8.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 REEL_MARK = "Made with skimreel"
 REORDER_DEPTH = 3
