@@ -25,6 +25,7 @@ def arguments(description: str | None, *choices: str) -> argparse.Namespace:
     if choices:
         parser.add_argument("--only", choices=choices, nargs="+", default=choices)
     parsed = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the package anew
     parsed.work.mkdir(parents=True, exist_ok=True)
     parsed.half = slice(0 if parsed.tuning_half else 1, None, 2)
     return parsed

@@ -30,6 +30,7 @@ from skimreel.store.catalogue import Catalogue
 from skimreel.store.postings import Postings
 from skimreel.store.records import Stamp
 from skimreel.store.segments import Segments
+from skimreel.store.speech import save_header
 
 
 def indexing(label: str, video: Path, preset: str) -> None:
@@ -61,6 +62,7 @@ def simulator(folder: Path, film: Path) -> Callable[[int], None]:
         video = catalogue.begin(path, Stamp.of(path.stat()), b"", (1920, 1080), source.time_base, 0, reel=False)
         catalogue.add_unit(video, replace(words, digest=digest))
         catalogue.finish(path, video, [digest], digest, end)
+        save_header(folder, path, Stamp.of(path.stat()), None, [], [])
         Segments(folder).add(digest, Method().recipe, np.concatenate(tables), hour)
 
     return add

@@ -90,7 +90,8 @@ def start_up() -> float:
 @contextmanager
 def page(folder: Path) -> Iterator[Callable[..., dict]]:
     """Asks as the page does, and waits for the job if it gets one."""
-    with subprocess.Popen([*SKIMREEL, "serve", "--port", "0", "--library", folder], stdout=subprocess.PIPE) as server:
+    command = [*SKIMREEL, "serve", "--port", "0", "--library", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         address = server.stdout.readline().decode().strip()
 
         def ask(path: str, body: dict | None = None) -> dict:

@@ -1,7 +1,9 @@
 """Index one unit's objects: choose its keyframes, and turn their regions into postings."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import groupby
+from typing import Any
 
 import cv2
 import numpy as np
@@ -31,15 +33,21 @@ FULL_GAP, FULL_SHARE = 1.45, 4
 FINE_SIZE, FINE_CHANGE = (160, 90), 8  # a new thing must change this many cells of that grid
 
 
-def index_objects(unit: Unit, method: Method) -> tuple[NDArray[np.void], Postings]:
-    rows, found, shares = [], [], []
-    with Source(unit.path) as source:
-        for look, pictures, share in keyframes(source, unit, method):
-            greys = [enlarged_grey(picture) for picture in pictures]
-            features = stability.stable([describe(grey, MOST_REGIONS) for grey in greys])
-            rows.append((look.start - unit.start, look.tick - unit.start, look.join, *greys[0].shape[::-1], 0))
-            found.append((features.centre, features.shape, quantise(features.sift, features.kind)))
-            shares.append(share)
+def index_objects(unit: Unit, method: Method, threads: int = 1) -> tuple[NDArray[np.void], Postings]:
+    """More `threads` are for when there are fewer units than cores."""
+
+    def described(look: Look, pictures: list[Pixels], share: int) -> tuple[Any, ...]:
+        greys = [enlarged_grey(picture) for picture in pictures]
+        features = stability.stable([describe(grey, MOST_REGIONS) for grey in greys])
+        row = look.start - unit.start, look.tick - unit.start, look.join, *greys[0].shape[::-1], 0
+        return row, (features.centre, features.shape, quantise(features.sift, features.kind)), share
+
+    with Source(unit.path) as source, ThreadPoolExecutor(threads) as helpers:
+        coming: list[Future[tuple[Any, ...]]] = []
+        for keyframe in keyframes(source, unit, method):
+            coming.append(helpers.submit(described, *keyframe))
+            wait(coming[: max(0, len(coming) + 1 - threads)])
+        rows, found, shares = ([each.result()[part] for each in coming] for part in range(3))
         allowance = REGIONS_A_SECOND * max(SHORT_CLIP, source.seconds(unit.end - unit.start))
     table = np.array(rows, KEYFRAME)
     columns = [(np.zeros(0, int), np.zeros(0, np.uint64), np.zeros(0, int), np.zeros(0, PLACE))]

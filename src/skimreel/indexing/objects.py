@@ -4,6 +4,7 @@ from typing import Any
 
 from skimreel.base.errors import FileError
 from skimreel.base.progress import Listener
+from skimreel.base.workers import worker_count
 from skimreel.indexing.crew import Crew
 from skimreel.indexing.keyframes import index_objects
 from skimreel.indexing.relay import Call, Job, Relay
@@ -14,12 +15,14 @@ from skimreel.store.segments import Segments
 
 
 class Objects(Job):
-    def __init__(self, segments: Segments, video: Video, units: dict[bytes, float], method: Method) -> None:
+    def __init__(
+        self, segments: Segments, video: Video, units: dict[bytes, float], method: Method, threads: int
+    ) -> None:
         super().__init__(video.path, video.stamp, sum(units.values()))
-        self._segments, self._units, self._method = segments, units, method
+        self._segments, self._units, self._method, self._threads = segments, units, method, threads
 
     def call(self, unit: Unit) -> Call | None:
-        return (index_objects, unit, self._method) if unit.digest in self._units else None
+        return (index_objects, unit, self._method, self._threads) if unit.digest in self._units else None
 
     def store(self, unit: Unit, result: Any) -> None:
         self._segments.add(unit.digest, self._method.recipe, *result)
@@ -29,10 +32,11 @@ def add_objects(
     segments: Segments, wanting: list[tuple[Video, dict[bytes, float]]], method: Method, crew: Crew, listener: Listener
 ) -> list[FileError]:
     jobs, taken = [], set[bytes]()
+    threads = max(1, min(crew.width, worker_count()) // sum(len(units) for _, units in wanting))
     for video, units in wanting:
         # Videos may share units.
         if own := {digest: seconds for digest, seconds in units.items() if digest not in taken}:
-            jobs.append(Objects(segments, video, own, method))
+            jobs.append(Objects(segments, video, own, method, threads))
             taken |= own.keys()
     Relay(crew, "Indexing objects", listener).run(jobs)
     return [job.error for job in jobs if job.error]

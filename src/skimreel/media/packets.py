@@ -15,7 +15,8 @@ from skimreel.media.picture import Geometry
 from skimreel.media.source import Source
 
 UNIT_SECONDS = 60
-SCAN_UNITS = 10  # read by one task, so that a long file is soon shared out and never held whole
+# Units read by one task, so that work starts at once and a long file is never held whole.
+FIRST_SCAN, SCAN_UNITS = 2, 10
 RUN_UP = 10  # seconds; after a seek, sound and pictures take a while to interleave as they do from the start
 LONGEST_DAYS = 31
 TOO_LONG = f"it lasts over {LONGEST_DAYS} days, which is the limit, or its timestamps are damaged"
@@ -44,7 +45,7 @@ def scan(path: Path, geometry: Geometry | None, after: int | None) -> tuple[list
     """The next few units, from the end of an earlier one, and whether damage was met."""
     with Source(path) as source:
         source.geometry = geometry or source.geometry
-        return list(islice(read_units(source, after), SCAN_UNITS)), source.damaged
+        return list(islice(read_units(source, after), FIRST_SCAN if after is None else SCAN_UNITS)), source.damaged
 
 
 def read_units(source: Source, after: int | None = None) -> Iterator[Unit]:
