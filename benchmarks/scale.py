@@ -70,8 +70,8 @@ def workers(scratch: Path) -> None:
         ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", scratch / "s"],
     )
     address, times = "tcp://127.0.0.1:18786", {}
-    short = inputs.ffmpeg(["-i", once, "-t", 360, "-c", "copy"], scratch / "short.mp4")
-    hour = inputs.ffmpeg(["-stream_loop", -1, "-i", once, "-t", 3600, "-c", "copy"], scratch / "hour.mp4")
+    short = inputs.ffmpeg(["-i", once, "-t", 180, "-c", "copy"], scratch / "short.mp4")
+    long = inputs.ffmpeg(["-stream_loop", -1, "-i", once, "-t", 1800, "-c", "copy"], scratch / "long.mp4")
     with ExitStack() as stack:
 
         def start(*command: object) -> psutil.Popen:
@@ -84,7 +84,7 @@ def workers(scratch: Path) -> None:
         for count, core in enumerate(psutil.Process().cpu_affinity()[:2], 1):
             start("worker", "--nthreads", 1, "--no-nanny").cpu_affinity([core])
             time.sleep(8)
-            for video in short, hour:
+            for video in short, long:
                 before, began = sum(resource.getrusage(resource.RUSAGE_SELF)[:2]), time.perf_counter()
                 assert Library(scratch / f"{count}-{video.stem}").index(video, cluster=address).indexed
                 times[count, video] = seconds = time.perf_counter() - began

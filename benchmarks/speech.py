@@ -1,6 +1,7 @@
 """Transcription's speed, and how near spoken phrases are found, on an hour of synthesized speech over real footage."""
 
 import json
+import logging
 import random
 import tempfile
 from collections import Counter
@@ -16,6 +17,7 @@ from skimreel.base.words import words_of
 
 WORDS, NEAR = 5, 3.0
 
+logging.disable()
 options = arguments(__doc__)
 footage, clips = inputs.joined_clips(options.data, options.work)
 if not (script := options.work / "lecture.json").exists():

@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+from bisect import bisect
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +29,8 @@ REVISIONS = {
 }
 DEFAULT_MODEL = "small"
 COPIED = "tokenizer.json", "preprocessor_config.json"
+WINDOW, PAUSE = 30 * RATE, RATE * 7 // 10  # samples; a pause is longer than a comma's
+LATE = 0.2  # seconds
 SILENT = 1e-4  # of full scale
 REPETITIVE = 2.4  # how well text compresses where Whisper is stuck in a loop
 
@@ -70,34 +74,61 @@ def speech_in(track: Voice) -> list[tuple[int, int]]:
 
 def transcribe(voice: Voice, spans: list[tuple[int, int]], ear: Ear) -> list[Line]:
     """Each word said in those samples. Decoding is greedy and never sampled, so it is the same on every run."""
+    from faster_whisper import BatchedInferencePipeline
     from faster_whisper.vad import SpeechTimestampsMap
 
     if not spans:
         return []
     spoken = np.concatenate([voice[first:last] for first, last in spans])
-    segments, _ = _loaded(ear.model).transcribe(
+    joints = list(accumulate(last - first for first, last in spans))
+    edges = windows(spoken, joints)
+    segments, _ = BatchedInferencePipeline(_loaded(ear.model)).transcribe(
         spoken * (0.7 / max(np.abs(spoken).max(), 0.01)),
         # With `multilingual` each window's language is detected from work that is done anyway.
         language=ear.language or "en",
         multilingual=ear.language is None,
         beam_size=1,
         temperature=0,
-        condition_on_previous_text=False,
+        clip_timestamps=[{"start": first / RATE, "end": last / RATE} for first, last in pairwise(edges)],
+        batch_size=3,
         word_timestamps=True,
     )
     clock = SpeechTimestampsMap([{"start": first, "end": last} for first, last in spans], RATE)
     words = []
     for segment in segments:
         said = [each.word for each in segment.words]
+        if said and edges[bisect(edges[:-1], (segment.start + segment.end) / 2 * RATE)] not in joints:
+            said[-1] = said[-1].rstrip(".")  # Whisper ends any window with one
         for number, word in enumerate(segment.words):
             looping = segment.compression_ratio > REPETITIVE and said[:number].count(word.word) > 2
-            if word.word.strip() and not looping:
+            if said[number].strip() and not looping:
                 # By its end: a word is often stretched back over the pause before it.
                 span = clock.get_chunk_index(max(word.end - 0.1, (word.start + word.end) / 2))
                 start, end = (clock.get_original_time(each, span) for each in (word.start, word.end))
                 first, last = (each / RATE for each in spans[span])
-                words.append(Line(float(min(max(start, first), last)), float(min(end, last)), word.word.strip()))
-    return words
+                words.append(Line(float(min(max(start, first), last)), float(min(end, last)), said[number].strip()))
+    # Whisper ends words early.
+    ends = [min(a.end + LATE, max(a.end, b.start)) for a, b in pairwise(words)] + [
+        each.end + LATE for each in words[-1:]
+    ]
+    return [word._replace(end=end) for word, end in zip(words, ends, strict=True)]
+
+
+def windows(spoken: Voice, joints: list[int]) -> list[int]:
+    """The edges of as few as will hold it, where silence was taken out or else at pauses. Each costs the same."""
+    edges = [0]
+    while (left := len(spoken) - edges[-1]) > WINDOW:
+        later = -(-left // (WINDOW - 2 * PAUSE)) - 1
+        first, last = max(edges[-1] + WINDOW // 2, len(spoken) - later * WINDOW), edges[-1] + WINDOW
+        edges.append(max((each for each in joints if first <= each <= last), default=quietest([spoken], first, last)))
+    return [*edges, len(spoken)]
+
+
+def quietest(tracks: list[Voice], first: int, last: int) -> int:
+    """The middle of the quietest stretch between those samples; of equal silences, the last."""
+    levels = sum(np.square(np.rint(track[first:last] * 200), dtype=np.float64) for track in tracks)
+    totals = np.cumsum(np.asarray(levels)[::-1]) if tracks else np.zeros(0)
+    return last - PAUSE // 2 - int(np.argmin(totals[PAUSE:] - totals[:-PAUSE])) if len(totals) > PAUSE else last
 
 
 @lru_cache(maxsize=1)

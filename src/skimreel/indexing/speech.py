@@ -20,8 +20,7 @@ from skimreel.store.records import Video
 from skimreel.store.speech import gather_heard, save_heard, unheard
 
 PIECE_SECONDS = 120  # at most, in memory at once
-REACH = 8 * RATE  # samples before a piece's edge in which it really begins, at a pause
-PAUSE = RATE * 2 // 5
+REACH = 12 * RATE  # samples before a piece's edge in which it really begins, at a pause
 SHARED = 0.3  # speech that is at the same time as another track's for more than this share is a dub or a copy
 
 
@@ -65,22 +64,17 @@ def hear_unit(unit: Unit, ear: Ear) -> list[Line]:
     for first, last in pairwise(edges):
         origin = max(0, first - REACH)
         tracks = read_tracks(unit.path, origin / RATE, last - origin, RATE)
-        opening = pause_before(tracks, first - origin) if first >= REACH else 0
-        closing = None if unit.last and last == end else pause_before(tracks, last - origin)
+        opening = whisper.quietest(tracks, 0, REACH) if first >= REACH else 0
+        closing = (
+            None
+            if unit.last and last == end
+            else whisper.quietest(tracks, max(0, last - origin - REACH), last - origin)
+        )
         voice, spans = voices([track[opening:closing] for track in tracks])
         shift = (origin + opening) / RATE
         heard = whisper.transcribe(voice, spans, ear)
         words += [Line(round(each.start + shift, 2), round(each.end + shift, 2), each.text) for each in heard]
     return words
-
-
-def pause_before(tracks: list[Voice], edge: int) -> int:
-    """The middle of the quietest stretch shortly before that sample."""
-    first = max(0, edge - REACH)
-    # Of equal silences, as where a codec rounds to nothing, the last.
-    levels = sum(np.square(np.rint(track[first:edge] * 200), dtype=np.float64) for track in tracks)
-    totals = np.cumsum(np.asarray(levels)[::-1]) if tracks else np.zeros(0)
-    return edge - PAUSE // 2 - int(np.argmin(totals[PAUSE:] - totals[:-PAUSE])) if len(totals) > PAUSE else edge
 
 
 def voices(tracks: list[Voice]) -> tuple[Voice, list[tuple[int, int]]]:
