@@ -24,6 +24,7 @@ def test_chapters_are_one_recording(library, names):
         assert [each.video for each in library.summarize(given).footage] == paths
     first, second, _ = library.videos()
     assert (second.recorded - first.recorded, second.recording) == (timedelta(seconds=4), paths[0])
+    assert library.videos(second.id) == [second]
     assert len(library.search("a cat")) == 3  # the same packets, but not the same files
 
 

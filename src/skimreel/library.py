@@ -318,6 +318,10 @@ class Library:
         """Every file that the library knows, or those of one id."""
         return scope.entries(self._catalogue, id)
 
+    def ids(self, videos: Iterable[Path]) -> dict[Path, int]:
+        """The ids of those that the library knows."""
+        return self._catalogue.ids(videos)
+
     def transcript(self, video: PathLike) -> list[Line]:
         """What is said in a video, sentence by sentence, from its transcript or else its subtitles."""
         return self._composer.transcript(self._shelf.timeline(self._shelf.video(video).path)[0].videos[0].path)

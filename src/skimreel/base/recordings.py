@@ -4,24 +4,34 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from skimreel.base.files import SUFFIXES
 
 # GoPro numbers the chapter before the recording. Older models name the first GOPR, and count the rest from 1.
 GOPRO = re.compile(r"(?:(?P<kind>G[XHSL])(?P<chapter>\d\d)|GOPR|GP(?P<later>\d\d))(?P<number>\d{4})", re.IGNORECASE)
-DJI = re.compile(r"(?P<number>DJI_\d{4})_(?P<chapter>\d{3})", re.IGNORECASE)
+DJI = re.compile(r"(?P<kind>DJI)_(?P<number>\d{4})_(?P<chapter>\d{3})", re.IGNORECASE)
 PROXY_SUFFIXES = ".lrv", ".lrf"
 PROXY_FOLDERS = "proxy", "proxies", "proxy media"
 SUBTITLE_SUFFIXES = ".srt", ".vtt", ".ass", ".ssa"
 SUBTITLE_TAG = re.compile(r"[a-z]+([-_][a-z0-9]+)*")  # as in talk.en-GB.forced.srt
 
 
-def chapter_of(path: Path) -> tuple[tuple[str, ...], int] | None:
-    """What the chapters of its recording have in common, and its number among them."""
+class Recording(NamedTuple):
+    """What its chapters' paths have in common."""
+
+    folder: str
+    kind: str
+    number: str
+    suffix: str
+
+
+def chapter_of(path: Path) -> tuple[Recording, int] | None:
+    """Its recording, and its number among the chapters."""
     if not (found := GOPRO.fullmatch(path.stem) or DJI.fullmatch(path.stem)):
         return None
     parts = found.groupdict()
-    recording = str(path.parent), (parts.get("kind") or "").upper(), parts["number"].upper(), path.suffix.lower()
+    recording = Recording(str(path.parent), (parts.get("kind") or "").upper(), parts["number"], path.suffix.lower())
     return recording, int(parts["chapter"] or int(parts["later"] or 0) + 1)
 
 

@@ -110,7 +110,7 @@ def arranged(
     for path, (video, chapter) in chosen.items():
         recording, number = chapter or (path, 0)
         time = start(video, chapters.get(recording, {}), number)
-        name = natural(os.path.join(*chapter[0][::2]) if chapter else str(path))  # noqa: PTH118
+        name = natural(str(path.with_name(chapter[0].number) if chapter else path))
         place = (given or {}).get(path, 0), time.time.timestamp() if time else float("inf"), name
         places[recording] = min(place, places.get(recording, place))
         rows.append((recording, number, replace(video, began=time) if time else video))
@@ -119,8 +119,8 @@ def arranged(
 
 def entries(catalogue: Catalogue, id: int | None) -> list[Entry]:
     known, indexed, firsts = catalogue.videos(id), catalogue.indexed_seconds(id), dict[object, Path]()
-    if id and any(map(chapter_of, known)):  # with the others of its recording
-        known = catalogue.videos(folders={path.parent for path in known})
+    for chapter in filter(None, [chapter_of(path) for path in known] if id else ()):
+        known |= catalogue.videos(chapter[0].number)
     listed = [
         Entry(
             video.id,

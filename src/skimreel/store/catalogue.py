@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -20,9 +20,22 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def videos(self, only: Path | int | None = None, folders: Collection[Path] = ()) -> dict[Path, Video]:
-        """All, or the one at a path, or those of an id, or those in some folders."""
-        where = "" if only is None else "WHERE video = :only" if isinstance(only, int) else "WHERE path = :only"
+    def ids(self, paths: Iterable[Path]) -> dict[Path, int]:
+        """Of those that it knows."""
+        with transaction(self.folder) as db:
+            query = "SELECT video FROM locations WHERE path = ?"
+            return {path: video for path in paths for (video,) in db.execute(query, [os.fsencode(path)])}
+
+    def videos(self, only: Path | int | str | None = None) -> dict[Path, Video]:
+        """All, or the one at a path, or those of an id, or those whose paths hold some text."""
+        test = (
+            "video = :only"
+            if isinstance(only, int)
+            else "path = :only"
+            if isinstance(only, Path)
+            else "instr(path, :only)"
+        )
+        where = "" if only is None else f"WHERE {test}"
         with transaction(self.folder) as db:
             rows = db.execute(
                 f"""SELECT video, path, size, modified, changed, inode, width, height, ticks * tick, tick,
@@ -31,14 +44,9 @@ class Catalogue:
                 WHERE copy.video = locations.video)
                 FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos) AS videos
                 JOIN locations ON videos.id = video LEFT JOIN headers USING (path) {where} ORDER BY path""",
-                {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path) else only},
+                {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path | str) else only},
             ).fetchall()
-        starts = tuple(map(os.fsencode, folders)) or b""
-        videos = (
-            Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:])
-            for row in rows
-            if row[1].startswith(starts)
-        )
+        videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
         return {video.path: video for video in videos}
 
     def indexed_seconds(self, only: int | None = None) -> dict[int, float]:

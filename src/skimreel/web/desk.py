@@ -85,11 +85,13 @@ class Desk:
 
     def at_hand(self, shown: Sequence[Shown]) -> list[Moment]:
         """Without those of videos that have been unplugged, changed or forgotten since the page got them."""
-        ends = {entry.id: entry.seconds for entry in self.library.videos() if entry.state in PRESENT} if shown else {}
+        entries = (entry for video in {each.video for each in shown} for entry in self.library.videos(video))
+        ends = {entry.id: entry.seconds for entry in entries if entry.state in PRESENT}
         return self.moments(each for each in shown if each.start < ends.get(each.video, 0))
 
     def shown(self, moments: Iterable[Moment]) -> list[dict[str, Any]]:
-        ids = {entry.video: entry.id for entry in self.library.videos()} if (given := list(moments)) else {}
+        given = list(moments)
+        ids = self.library.ids({each.video for each in given})
         return [asdict(each) | {"video": ids[each.video]} for each in given if each.video in ids]
 
     def answer(self, found: Matches) -> dict[str, Any]:
