@@ -192,3 +192,8 @@ def test_context_stops_before_a_sentence_that_outlasts_the_period(library, show)
     path = show.rename("VID_20260501_120000.mp4")
     clips.srt(path.with_suffix(".srt"), (14, 22, "It goes on."))
     assert library.summarize(path, length="100%", until="2026-05-01 12:00:19").moments[-1].end <= 14
+
+
+def test_dialogue_that_only_looks_like_markup_or_rolling(library, show):
+    clips.srt(show.with_suffix(".srt"), (1, 2, "- Click [Events]?\n- No."), (2.05, 3, "- No.\n- Why not?"))
+    assert [line.text for line in library.transcript(show)] == ["- Click [Events]? - No.", "- No. - Why not?"]

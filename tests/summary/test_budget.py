@@ -1,5 +1,6 @@
 """Invariants of summaries, on simulated indexes with known cuts."""
 
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from skimreel.store.records import SAMPLE, SHOT, Join, Stamp, Video
 from skimreel.store.timeline import Timeline
 from skimreel.summary.budget import fill
+from skimreel.summary.relevance import lapses_in
 from skimreel.summary.spans import Framer, Pick
 
 
@@ -56,3 +58,12 @@ def test_a_summary_fits_its_length_in_order_without_flashes(scenes, share, wishe
     for span in spans:
         assert span.seconds >= 1.999 or span.pick.needed
         assert not any(span.start + 0.001 < cut < span.end - 0.001 for cut in cuts)
+
+
+def test_two_frames_without_the_thing_part_its_visits_and_one_does_not():
+    timeline, *_ = simulate([24.0])
+    pairs = slice(None, None, 2)
+    by_shot = {name: vars(timeline)[name][pairs] for name in ("shots", "video", "start", "at", "continues")}
+    timeline = replace(timeline, **by_shot, end=timeline.end[1::2], first_sample=timeline.first_sample[pairs])
+    showing = np.array([1, 0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 1], bool)
+    assert lapses_in(timeline, showing, np.ones(6, bool)) == {3: (10, 12)}

@@ -46,6 +46,7 @@ def name_of(picture: Vectors) -> str:
 
 
 def dullness(pictures: Vectors) -> Vectors:
-    """For each picture, the best fit of a concept of the bank's last section."""
-    dull = len(section("Dull"))
-    return np.asarray(LOGIT_SCALE * (pictures @ bank()[-dull:].T).max(axis=1) - usual_fit(pictures))
+    """For each picture, the best fit of a concept of the bank's last section, less what another fits better by."""
+    dull, fits = len(section("Dull")), LOGIT_SCALE * (pictures @ bank().T)
+    own = fits[:, -dull:].max(axis=1)
+    return np.asarray(own - (fits.max(axis=1) - own) - usual_fit(pictures))

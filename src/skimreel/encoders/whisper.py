@@ -115,7 +115,7 @@ def transcribe(voice: Voice, spans: list[tuple[int, int]], ear: Ear) -> list[Lin
 
 
 def windows(spoken: Voice, joints: list[int]) -> list[int]:
-    """The edges of as few as will hold it, where silence was taken out or else at pauses. Each costs the same."""
+    """Their edges, where silence was taken out or else at pauses. A window costs the same however little it holds."""
     edges = [0]
     while (left := len(spoken) - edges[-1]) > WINDOW:
         later = -(-left // (WINDOW - 2 * PAUSE)) - 1

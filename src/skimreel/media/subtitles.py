@@ -15,6 +15,7 @@ from skimreel.moments import Line
 
 LARGEST = 64 << 20  # bytes
 WORD_TIME = re.compile(r"<[\d:]+\.\d{3}>")
+ASS_EVENTS = re.compile(r"^\[Events]\s+(Format|Dialogue):", re.MULTILINE)
 ROLL = 100  # milliseconds
 READINGS = 12  # digits in the mean cue, from which a track that is also a quarter digits is telemetry
 
@@ -38,9 +39,10 @@ def read_sidecar(path: Path) -> list[Line]:
         chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=LARGEST)["encoding"] or "utf-8",
         "replace",
     )
-    kind = "ass" if "[Events]" in text else None  # it would not know one that has no styles
+    text = re.sub(r"\r+\n?", "\n", text)
+    kind = "ass" if ASS_EVENTS.search(text) else None  # it would not know one that has no styles
     try:
-        events = pysubs2.SSAFile.from_string(re.sub(r"\r+\n?", "\n", text), kind) if text.strip() else []
+        events = pysubs2.SSAFile.from_string(text, kind) if text.strip() else []
     except Exception as error:  # it lets through the errors of each format's parser
         raise FileError(path, "not subtitles in SRT, WebVTT or ASS, or their times are malformed") from error
     return spoken(list(events))
@@ -56,7 +58,13 @@ def spoken(events: list[pysubs2.SSAEvent]) -> list[Line]:
             text for row in unescape(WORD_TIME.sub("", each.plaintext)).splitlines() if (text := " ".join(row.split()))
         ]
         # Automatic captions roll: each begins with the last row of the one before, which may also stand alone briefly.
-        rolled = rows[:1] == shown[-1:] and each.start - until < ROLL and (len(rows) > 1 or each.duration < ROLL)
+        rolled = (
+            bool(shown)
+            and rows[:1] == shown[-1:]
+            and each.start - until < ROLL
+            and (len(rows) > 1 or each.duration < ROLL)
+        )
+        rolled = rolled and not shown[-1].startswith("-")  # a dash marks a speaker's turn
         shown, until = rows or shown, each.end
         if rows[rolled:] and each.end > max(each.start, 0):
             cues.append(Line(each.start / 1000, each.end / 1000, " ".join(rows[rolled:])))

@@ -1,5 +1,6 @@
 """How well each shot fits some words, and which shots fit well enough to be called matches."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -40,6 +41,8 @@ class Relevance:
     ruled_out: int  # shots that would match, but show something unwanted
     said: dict[int, Passage] = field(default_factory=dict)  # by the shot in which the words fall
     unseen: frozenset[int] = frozenset()  # those of them whose pictures don't match
+    # For a matching shot that follows another, the first and last times between at which the thing is out of view.
+    lapses: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     def pick(self, timeline: Timeline, first: int, last: int) -> Pick:
         """Those shots, as a match or else as a weak one."""
@@ -54,6 +57,8 @@ class Relevance:
             self.query,
             said=reduce(Passage.joined, spoken) if spoken else None,
             seen=matching and not self.unseen.issuperset(shots),
+            earliest=self.lapses[first][1] if first in self.lapses else -math.inf,
+            latest=self.lapses[last + 1][0] if last + 1 in self.lapses else math.inf,
         )
 
     def best_sample(self, timeline: Timeline, first: int, last: int) -> int:
@@ -87,7 +92,7 @@ def relevance(timeline: Timeline, text: str, allowed: Flags, within: Flags, lowe
     """The shots that are allowed are among those `within` the period asked for."""
     wish = seen(timeline, text, allowed, within, lowest_bar)
     if exact_phrases(text):  # which only speech can have
-        wish = replace(wish, of_shots=np.minimum(wish.of_shots, LOWEST_BAR - 0.5), ruled_out=0)
+        wish = replace(wish, of_shots=np.minimum(wish.of_shots, LOWEST_BAR - 0.5), ruled_out=0, lapses={})
         wish.matches[:] = False
     return with_speech(timeline, wish, passages(timeline.script, text), allowed, within) if timeline.script else wish
 
@@ -123,9 +128,24 @@ def seen(timeline: Timeline, text: str, allowed: Flags, within: Flags, lowest_ba
     beside = (np.roll(sure, 1) & timeline.flows) | np.roll(sure & timeline.flows, -1)
     matches = sure | (allowed & beside & (of_shots >= bar - FOLLOW))
     ruled_out = int((within & ~allowed & (of_shots >= bar)).sum())
+    lapses = lapses_in(timeline, of_samples >= bar - FOLLOW, matches)
     of_samples = second_look(timeline, query, of_samples)
     of_shots = np.maximum.reduceat(of_samples, timeline.first_sample[:-1])
-    return Relevance(text, of_samples, of_shots, bar, matches, ruled_out)
+    return Relevance(text, of_samples, of_shots, bar, matches, ruled_out, lapses=lapses)
+
+
+def lapses_in(timeline: Timeline, showing: Flags, matches: Flags) -> dict[int, tuple[float, float]]:
+    """One frame without the thing may be a miss. Two in a row, at the joint of two shots, part two visits."""
+    later = np.flatnonzero(matches & np.roll(matches, 1) & timeline.flows)
+    joint, shown = timeline.first_sample[later], np.flatnonzero(showing)
+    after = np.searchsorted(shown, joint)
+    gone, back = shown[after - 1], shown[after]
+    lapses = {}
+    for number in np.flatnonzero(back - gone > 2).tolist():
+        times = np.unique(timeline.time[gone[number] : back[number] + 1])[1:-1]
+        if len(times) > 1:
+            lapses[int(later[number])] = float(times[0]), float(times[-1])
+    return lapses
 
 
 def second_look(timeline: Timeline, query: Query, fits: Fits) -> Fits:

@@ -25,7 +25,9 @@ def apart(timeline: Timeline, relevance: Relevance) -> Flags:
         first, last = runs(seen, timeline.continues)
         brief = timeline.end[last] - timeline.start[first] <= BRIEF
         alone[spread(first[brief], (last + 1 - first)[brief])] = False
-    return alone | np.roll(alone, 1)
+    parted = alone | np.roll(alone, 1)
+    parted[list(relevance.lapses)] = True
+    return parted
 
 
 def rank(

@@ -1,5 +1,6 @@
 """Give chosen shots their exact edges: true cuts where there are any, else a lead-in and an ending."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -34,6 +35,8 @@ class Pick:
     needed: bool = False  # it alone represents its wish
     said: Passage | None = None
     seen: bool = True
+    earliest: float = -math.inf  # where the thing is known to be out of view, between two visits; as is the next
+    latest: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def as_moment(timeline: Timeline, pick: Pick, start: float, end: float) -> Momen
 
 def rough_edges(timeline: Timeline, pick: Pick) -> tuple[float, float]:
     """Those of its shots, of its sentences, or of both."""
-    start, end = float(timeline.start[pick.first]), float(timeline.end[pick.last])
+    start, end = max(float(timeline.start[pick.first]), pick.earliest), min(float(timeline.end[pick.last]), pick.latest)
     if not pick.said:
         return start, end
     return (min(start, pick.said.start), max(end, pick.said.end)) if pick.seen else (pick.said.start, pick.said.end)
@@ -84,7 +87,16 @@ def united(a: Pick, b: Pick) -> Pick:
     alike = [pick for pick in (a, b) if (pick.reason, pick.query) == (best.reason, best.query)]
     said = alike[0].said.joined(alike[-1].said) if alike[0].said else alike[-1].said
     seen = any(pick.seen for pick in alike)
-    return replace(best, first=a.first, last=b.last, needed=a.needed or b.needed, said=said, seen=seen)
+    return replace(
+        best,
+        first=a.first,
+        last=b.last,
+        needed=a.needed or b.needed,
+        said=said,
+        seen=seen,
+        earliest=a.earliest,
+        latest=b.latest,
+    )
 
 
 class Framer:
@@ -157,7 +169,7 @@ class Framer:
         return None
 
     def _touch(self, a: Pick, b: Pick) -> bool:
-        return b.first == a.last + 1 and (a.reason, a.query) == (b.reason, b.query)
+        return b.first == a.last + 1 and a.latest == math.inf and (a.reason, a.query) == (b.reason, b.query)
 
     def _edge(self, pick: Pick, side: int) -> Edge:
         """The start for side -1, the end for 1."""
@@ -210,7 +222,8 @@ class Framer:
         opening = max((cut for cut in cuts if first < cut <= min(first + FLASH, at)), default=opening)
         closing = min((cut for cut in cuts if max(last - FLASH, at) < cut < last), default=closing)
         first, last = first if opening is None else opening, last if closing is None else closing
-        return Span(pick, round(first, 3), round(last, 3), opening is not None, closing is not None)
+        on_cuts = opening is not None and first >= pick.earliest, closing is not None and last <= pick.latest
+        return Span(pick, round(max(first, pick.earliest), 3), round(min(last, pick.latest), 3), *on_cuts)
 
     def _settle(self, a: Span, b: Span) -> list[Span]:
         """Two spans in order, parted or made one where they overlap or nearly do."""
@@ -220,7 +233,9 @@ class Framer:
             b = replace(b, start=max(a.start, b.start))
         if gap >= SMALLEST_GAP or not timeline.continues[between].all():
             return [a, b]
-        if gap >= 0 and (a.ends_on_cut or b.starts_on_cut or not self._allowed[between].all()):
+        if gap >= 0 and (
+            a.pick.latest < math.inf or a.ends_on_cut or b.starts_on_cut or not self._allowed[between].all()
+        ):
             return [a, b]
         if gap >= 0 and not self._find_cuts and not timeline.flows[between].all():
             return [a, b]
