@@ -61,7 +61,10 @@ def kills(scratch: Path) -> None:
         for earliest, latest in (0, whole - rest), (rest / 4, rest):
             goal = stages.total() + 5
             while stages.total() < goal:
-                if summarize(chance.uniform(earliest, latest))[0] is None:
+                answer, took = summarize(chance.uniform(earliest, latest))
+                if answer:  # it got through, so the next kill must come sooner
+                    earliest, latest = min(earliest, took / 4), min(latest, took)
+                else:
                     entries = Library(folder).videos()
                     faults["work lost"] += kept > (kept := sum(each.indexed_seconds for each in entries))
                     faults["half-written reels"] += reel.exists() and frames_in(reel) != frames
