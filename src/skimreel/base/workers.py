@@ -1,11 +1,10 @@
 """Threads for work that releases the interpreter."""
 
 import os
+import sys
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
-
-import psutil
+from contextlib import ExitStack, contextmanager
 
 from skimreel.base.arrays import Item
 
@@ -13,6 +12,8 @@ MOST_WORKERS = 6  # each holds about 300 MB for 1080p
 
 
 def worker_count() -> int:
+    import psutil
+
     process = psutil.Process()
     allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
     return min(allowed or 1, MOST_WORKERS)
@@ -30,14 +31,13 @@ def ahead(items: Iterator[Item]) -> Generator[Item]:
 @contextmanager
 def local_workers() -> Iterator[Executor]:
     """A thread for each core, with the libraries' own threads off: they would only compete."""
-    import cv2
     from threadpoolctl import threadpool_limits
 
-    executor, opencv_threads = ThreadPoolExecutor(worker_count()), cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1):
-            yield executor
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
-        cv2.setNumThreads(opencv_threads)
+    executor, opencv = ThreadPoolExecutor(worker_count()), sys.modules.get("cv2")  # a search never loads it
+    with ExitStack() as stack:
+        if opencv:
+            stack.callback(opencv.setNumThreads, opencv.getNumThreads())
+            opencv.setNumThreads(1)
+        stack.enter_context(threadpool_limits(1))
+        stack.callback(executor.shutdown, wait=False, cancel_futures=True)
+        yield executor

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skimreel.base.arrays import Flags, Floats, Indexes, spread
+from skimreel.base.workers import local_workers
 from skimreel.moments import Box, Moment, Reason
 from skimreel.store.database import transaction
 from skimreel.store.records import RECIPE, SAMPLE, SHOT, Join, Video
@@ -18,6 +19,7 @@ from skimreel.store.vectors import VectorFile, unpack
 
 SAME_SCENE = 0.75  # a cosine
 CHUNK = 256  # vectors turned to floats at a time, so that they stay in the processor's cache
+PART = 64 * CHUNK  # vectors for a thread
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,22 @@ class Timeline:
         """Each vector's cosine to each query, and its `usual` fit to everyday concepts."""
         cosines = np.empty((len(self.rows), len(queries)), np.float32)
         usual = np.empty(len(self.rows), np.float32)
-        for first in range(0, len(self.rows), CHUNK):
-            chunk = slice(first, first + CHUNK)
-            rows = self.table.take(self.rows[chunk])
-            cosines[chunk] = rows["levels"].astype(np.float32) @ queries.T * rows["step"][:, None]
-            usual[chunk] = rows["usual"]
+        columns = np.ascontiguousarray(queries.T)
+
+        def fill(part: int) -> None:
+            for first in range(part, min(part + PART, len(self.rows)), CHUNK):
+                chunk = slice(first, first + CHUNK)
+                numbers = self.rows[chunk]
+                in_a_row = (np.diff(numbers) == 1).all()
+                rows = self.table[numbers[0] : numbers[-1] + 1] if in_a_row else self.table.take(numbers)
+                cosines[chunk] = rows["levels"].astype(np.float32) @ columns * rows["step"][:, None]
+                usual[chunk] = rows["usual"]
+
+        if len(self.rows) <= PART:
+            fill(0)
+        else:
+            with local_workers() as workers:
+                list(workers.map(fill, range(0, len(self.rows), PART)))
         return cosines, usual
 
     def vectors(self, samples: Indexes) -> NDArray[np.float32]:
