@@ -99,7 +99,7 @@ class Library:
         """The moments that match the text, best first; without `paths`, in the whole library."""
         queries, unwanted, period = as_texts([text]), as_texts(exclude), Period.of(since, until)
         check_limit(limit)
-        timeline, errors = self._shelf.timeline(paths, ear_for(speech, language))
+        timeline, errors = self._shelf.timeline(paths, ear_for(speech, language), queries)
         [relevance], allowed = judge(timeline, queries, unwanted, shots_within(timeline, period))
         notices.unheard(timeline)
         notices.ruled_out([relevance])
@@ -207,7 +207,7 @@ class Library:
             sought = as_wanted(like) + sought
         if only_matches and not queries and not sought:
             raise SkimreelError("A summary of only matches needs a query.")
-        timeline, errors = self._shelf.timeline(paths, ear)
+        timeline, errors = self._shelf.timeline(paths, ear, queries)
         sighted = [self._finder.sight(timeline.videos, each, Method()) for each in sought]
         errors = errors + (sighted[-1][1] if sighted else [])
         timeline, fits = with_sightings(timeline, [seen or Sightings.none() for seen, _ in sighted])

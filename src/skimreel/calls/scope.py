@@ -144,8 +144,8 @@ def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:
     catalogue.follow_moves({path: stamp for path in files if (stamp := stamp_of(path))}, fingerprint)
 
 
-def whole_library(catalogue: Catalogue) -> list[Video]:
-    """The videos whose files are there, though they may have changed."""
+def whole_library(catalogue: Catalogue) -> tuple[list[Video], dict[Path, Video]]:
+    """The videos whose files are there, though they may have changed; and all that it knows."""
     known = catalogue.videos()
     states = {path: state_of(video) for path, video in known.items()}
     if folders := {path.parent for path, state in states.items() if state in ("missing", "changed")}:
@@ -157,7 +157,7 @@ def whole_library(catalogue: Catalogue) -> list[Video]:
         states = {path: state_of(video) for path, video in known.items()}
     if partial := [path for path, state in states.items() if state == "partial"]:
         log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
-    return usable(known, states, (*PRESENT, "changed"), ())
+    return usable(known, states, (*PRESENT, "changed"), ()), known
 
 
 def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:

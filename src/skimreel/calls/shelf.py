@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import Executor
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from skimreel.base.progress import Listener
 from skimreel.base.recordings import proxies_among
 from skimreel.calls import scope, sidecars
 from skimreel.calls.results import Report
+from skimreel.encoders.queries import understand
 from skimreel.moments import Moment
 from skimreel.store.catalogue import Catalogue
 from skimreel.store.records import Video
@@ -76,18 +77,21 @@ class Shelf:
         done = {*report.indexed, *report.skipped}
         return report, self._completed([path for path in given if path in done], known, given, workers, ear, report)
 
-    def timeline(self, paths: Paths | None, ear: Ear | None = None) -> tuple[Timeline, list[FileError]]:
+    def timeline(
+        self, paths: Paths | None, ear: Ear | None = None, queries: Sequence[str] = ()
+    ) -> tuple[Timeline, list[FileError]]:
+        """The `queries` that will be asked of it are embedded while it loads."""
         if not self.indexing:
             report, videos = Report(), scope.ready(self.catalogue, None if paths is None else as_paths(paths))
         elif paths is None:
-            report, present = Report(), scope.whole_library(self.catalogue)
+            report, (present, known) = Report(), scope.whole_library(self.catalogue)
             # One that was stopped partway stays so: this call didn't name it.
             due = [
                 each.path
                 for each in present
                 if scope.state_of(each) == "changed" or (each.complete and each.sound is None)
             ]
-            known = self._update(due, set(due), None, report)
+            known = self._update(due, set(due), None, report) if due else known
             failed = set(report.failed)
             videos = self._completed(
                 [each.path for each in present if each.path not in failed], known, {}, None, ear, report
@@ -98,7 +102,9 @@ class Shelf:
         firsts = {video.id: video for video in videos[::-1]}
         videos = [video for video in videos if firsts[video.id] is video]
         if not (timeline := self._last) or timeline.videos != videos:
-            timeline = self._last = load_timeline(self.folder, videos)
+            with ThreadPoolExecutor(1) as helper:
+                helper.map(understand, queries if videos else ())
+                timeline = self._last = load_timeline(self.folder, videos)
         if len(timeline.shots):
             return timeline, report.errors
         for error in report.errors[:-1]:
