@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import av
@@ -126,7 +127,9 @@ def test_names_stay_text_in_list_and_forget(show):
 def test_a_stopped_index_keeps_its_work(tmp_path, name):
     scenes = list(clips.SCENES)
     path = clips.write(tmp_path / "a.mp4", lambda time: clips.photo(scenes[int(time // 7) % 8]), 900, rate=1, gop=2)
-    with subprocess.Popen([*COMMAND, "index", path], stderr=subprocess.PIPE, text=True) as process:
+    # A shell has its background jobs ignore SIGINT, and their children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, "index", path], stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while process.poll() is None and not any(entry.indexed_seconds for entry in Library().videos()):
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))
