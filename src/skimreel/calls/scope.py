@@ -60,7 +60,10 @@ def expand(paths: Sequence[Path]) -> tuple[dict[Path, int], list[FileError]]:
             continue
         found = list(videos_in(path)) if os.path.isdir(path) else [path]  # noqa: PTH112 (Path's own may raise)
         for each in found or [no_videos(path)]:
-            errors.append(each) if isinstance(each, FileError) else files.setdefault(each, number)
+            if isinstance(each, FileError):
+                errors.append(each)
+            else:
+                files.setdefault(each, number)
     return files, errors
 
 

@@ -13,7 +13,7 @@ from skimreel.base.errors import FileError
 from skimreel.base.files import check_readable
 from skimreel.base.progress import Listener, Progress
 from skimreel.indexing.crew import Crew
-from skimreel.media.packets import Unit, scan
+from skimreel.media.packets import CHANGED, Unit, scan
 from skimreel.media.picture import Geometry
 from skimreel.store.records import Stamp
 
@@ -156,4 +156,4 @@ def check_not_rewritten(path: Path, stamp: Stamp) -> None:
     """A unit is stored under the hash of packets read earlier. A file that only grows leaves those as they were."""
     now = Stamp.of(check_readable(path))
     if now.size <= stamp.size and now[:2] != stamp[:2]:
-        raise FileError(path, "it changed while it was being indexed; try again")
+        raise FileError(path, CHANGED)

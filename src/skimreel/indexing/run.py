@@ -66,10 +66,11 @@ def index_files(
     named: Collection[Path],
     crew: Crew,
     listener: Listener,
-) -> tuple[list[Path], list[Path], list[FileError]]:
+) -> tuple[list[Path], set[Path], list[FileError]]:
     """Of `whole` ones only headers are read. Returns the files that needed work, reels not `named`, and errors."""
     stamps: dict[Path, Stamp] = {}
     headers: dict[Path, Header] = {}
+    reels: set[Path] = set()
     errors: list[FileError] = []
     for path in paths:
         try:
@@ -77,13 +78,14 @@ def index_files(
         except FileError as error:
             errors.append(error)
     for number, (path, header) in enumerate(for_each(crew, read_header, stamps), 1):
-        errors.append(header) if isinstance(header, FileError) else headers.update({path: header})
+        if isinstance(header, FileError):
+            errors.append(header)
+        elif header.reel and path not in named:  # one saved beside its sources must not turn up in their next summary
+            reels.add(path)
+        else:
+            headers[path] = header
         if len(stamps) > 20:
             listener(Progress("Opening files", number, len(stamps), "files"))
-    # A reel saved beside its sources must not turn up in their next summary.
-    reels = [path for path in stamps if path in headers and headers[path].reel and path not in named]
-    for path in reels:
-        del headers[path]
 
     jobs = [Pictures(catalogue, path, stamps[path], header) for path, header in headers.items() if path not in whole]
     Relay(crew, "Indexing", listener).run(jobs)

@@ -20,6 +20,7 @@ FIRST_SCAN, SCAN_UNITS = 2, 10
 RUN_UP = 10  # seconds; after a seek, sound and pictures take a while to interleave as they do from the start
 LONGEST_DAYS = 31
 TOO_LONG = f"it lasts over {LONGEST_DAYS} days, which is the limit, or its timestamps are damaged"
+CHANGED = "it changed while it was being indexed; try again"
 PACKET = np.dtype([("tick", "i8"), ("size", "i8"), ("key", "?"), ("shown", "?")])
 
 
@@ -95,6 +96,5 @@ def read_units(source: Source, after: int | None = None) -> Iterator[Unit]:
             source.damaged |= flags_damage and packet.is_corrupt
         digest.update(packet)
     if not end:
-        changed = "it changed while it was being indexed; try again"
-        raise FileError(source.path, "its video has no timestamps or no keyframes" if after is None else changed)
+        raise FileError(source.path, "its video has no timestamps or no keyframes" if after is None else CHANGED)
     yield from (replace(unit, last=True) for unit in held or finish(end))

@@ -61,10 +61,10 @@ def spoken(events: list[pysubs2.SSAEvent]) -> list[Line]:
         rolled = (
             bool(shown)
             and rows[:1] == shown[-1:]
+            and not rows[0].startswith("-")  # a dash marks a speaker's turn
             and each.start - until < ROLL
             and (len(rows) > 1 or each.duration < ROLL)
         )
-        rolled = rolled and not shown[-1].startswith("-")  # a dash marks a speaker's turn
         shown, until = rows or shown, each.end
         if rows[rolled:] and each.end > max(each.start, 0):
             cues.append(Line(each.start / 1000, each.end / 1000, " ".join(rows[rolled:])))

@@ -66,10 +66,7 @@ def _fill(framer: Framer, picks: Iterator[Pick], seconds: float) -> tuple[list[S
     else:
         longest = level(lengths, seconds)
         lengths = [min(length, longest) for length in lengths]
-    trimmed = [
-        trim(span, length, span.pick.said.at if span.pick.said else timeline.time[span.pick.sample])
-        for span, length in zip(spans, lengths, strict=True)
-    ]
+    trimmed = [trim(span, length, span.pick.at(timeline)) for span, length in zip(spans, lengths, strict=True)]
     # Only a wish that has no other moment is cut in mid-sentence, since the length is a limit.
     whole = [
         framer.shortened(span, cut) or (cut if span.pick.needed else None)

@@ -38,6 +38,10 @@ class Pick:
     earliest: float = -math.inf  # where the thing is known to be out of view, between two visits; as is the next
     latest: float = math.inf
 
+    def at(self, timeline: Timeline) -> float:
+        """The time to keep when it is trimmed."""
+        return self.said.at if self.said else float(timeline.time[self.sample])
+
 
 @dataclass(frozen=True)
 class Span:
@@ -157,7 +161,7 @@ class Framer:
         around = partial(self.timeline.sentence_around, pick.first)
         if trimmed is span or not (around(trimmed.start) or around(trimmed.end)):
             return trimmed
-        at = pick.said.at if pick.said else float(self.timeline.time[pick.sample])
+        at = pick.at(self.timeline)
         # As many whole sentences as fit: from that of its best frame on, or for context from the next.
         for opening in around(at) or [trimmed.start]:
             start = max(min(opening, span.end - seconds), span.start)
