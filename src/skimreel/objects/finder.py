@@ -8,7 +8,8 @@ import numpy as np
 from skimreel.base.arrays import Floats, Indexes, Map, Reals
 from skimreel.objects.consistency import support
 from skimreel.objects.expansion import expanded
-from skimreel.objects.geometry import Fits, apply, as_points, verify, weightiest
+from skimreel.objects.geometry import Fits, apply, verify, weightiest
+from skimreel.objects.homographies import as_points
 from skimreel.objects.method import Method
 from skimreel.objects.query import Query
 from skimreel.objects.ranking import Lookup

@@ -4,12 +4,12 @@ Each pair of ellipses proposes an affine map. The one that most other matches ag
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skimreel.base.arrays import Columns, Flags, Floats, Indexes, Reals
+from skimreel.objects.homographies import Points, as_points, fitted, similarities
 from skimreel.objects.places import centres_of, length_of, shapes_of
 from skimreel.objects.query import CELLS, Query
 from skimreel.objects.ranking import Matches
@@ -26,8 +26,6 @@ MOST_ELONGATED = 5.0
 NEAREST = 0.25  # the depth of the box's nearest corner, over that of its farthest
 BROAD = 0.1  # of the box: inliers spread this far in every direction count in full...
 SPOT = 4  # ...each being this many pixels across
-
-Points = NDArray[np.complex64]
 
 
 @dataclass(frozen=True)
@@ -61,10 +59,6 @@ class Fits(Columns):
     homography: Floats  # from the query's places to the keyframe's pixels
     evidence: Floats
     inliers: Points  # their places in the keyframe, and NaN
-
-
-def as_points(xy: NDArray[Any]) -> Points:
-    return np.ascontiguousarray(xy, np.float32).view(np.complex64)[..., 0]
 
 
 def weightiest(matches: Matches, frames: int) -> Indexes:
@@ -107,22 +101,12 @@ def fit_homographies(pairs: Pairs, inliers: Flags) -> Floats:
     )
     scale = np.abs(turn)
     z, w = pairs.source - source[:, None], (pairs.target - target[:, None]) / scale[:, None]
-    x, y, u, v, one, none = z.real, z.imag, w.real, w.imag, np.ones_like(z.real), np.zeros_like(z.real)
-    across = np.stack([x, y, one, none, none, none, -u * x, -u * y, u], axis=1)
-    down = np.stack([none, none, none, x, y, one, -v * x, -v * y, v], axis=1)
     weight *= inliers.sum(axis=1, keepdims=True)
-    normal = np.add(*((rows * weight[:, None]) @ rows.transpose(0, 2, 1) for rows in (across, down)))
     plus, minus, none = (turn + skew) / scale, (turn - skew) / scale, np.zeros(len(scale))
     likely = np.stack([plus.real, -minus.imag, none, plus.imag, minus.real, none, none, none], axis=1)
     trust = np.array([SHAPE_TRUST, SHAPE_TRUST, 1e-6] * 2 + [FLATNESS] * 2)
-    solved = np.linalg.solve(normal[:, :8, :8] + np.diag(trust), normal[:, :8, 8:] + (trust * likely)[..., None])
-    middle = np.append(solved[..., 0], np.ones((len(scale), 1)), axis=1).reshape(-1, 3, 3)
+    middle = fitted(z, w, weight, likely, trust)
     return np.asarray(similarities(scale, target) @ middle @ similarities(np.ones(len(scale)), -source))
-
-
-def similarities(scale: NDArray[Any], shift: Points) -> Floats:
-    none = np.zeros(len(scale))
-    return np.stack([scale, none, shift.real, none, scale, shift.imag, none, none, none + 1], axis=1).reshape(-1, 3, 3)
 
 
 def apply(homographies: Floats, points: Points) -> tuple[Points, Points, Reals]:

@@ -4,13 +4,14 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skimreel.base.arrays import Flags, Indexes, Reals
+from skimreel.objects.homographies import as_points, fitted, similarities
 
 TRIPLETS, STRIDES = 18, (1, 2, 3)  # slow motions need wide triplets, and short tracks narrow ones
 PROPOSALS = 200  # homographies for each triplet
 SAMPLE, REACHES = 4, (10, 40, 80, 120)  # a proposal rests on a few tracks, drawn from this many nearest to one
 MOVE_WEIGHT = 5.0  # of a track's move against its place, in what is nearest
 LIKED = 20  # the proposals that a track votes for: a rank, where the paper has a threshold in pixels
-FLATNESS = 3.0
+TRUST = np.array([1e-4] * 6 + [3.0] * 2)  # in a homography that changes nothing: most for its perspective
 PAIRS = (0, 1), (1, 2), (0, 2)
 # A track has a motion if its best proposals miss it by little more than is usual, or by far less than most do.
 OF_USUAL, PIXELS, OF_MOST = 5.0, 0.5, 0.15
@@ -26,21 +27,12 @@ def triplets(frames: int) -> Indexes:
 
 def homographies(source: Reals, target: Reals) -> Reals:
     """For each sample of points, by least squares, with as little perspective as fits."""
-    middle, moved = source.mean(axis=1, keepdims=True), target.mean(axis=1, keepdims=True)
-    scale = np.sqrt(np.square(source - middle).mean(axis=(1, 2), keepdims=True)) + 1e-3
-    (x, y), (u, v) = (np.moveaxis(each / scale, 2, 0) for each in (source - middle, target - moved))
-    one, none = np.ones_like(x), np.zeros_like(x)
-    across = np.stack([x, y, one, none, none, none, -u * x, -u * y, u - x], axis=1)
-    down = np.stack([none, none, none, x, y, one, -v * x, -v * y, v - y], axis=1)
-    rows = np.concatenate([across, down], axis=2).astype(float)
-    normal = rows @ rows.transpose(0, 2, 1)
-    change = np.linalg.solve(normal[:, :8, :8] + np.diag([1e-4] * 6 + [FLATNESS] * 2), normal[:, :8, 8:])
-    maps = np.eye(3) + np.append(change, np.zeros((len(x), 1, 1)), axis=1).reshape(-1, 3, 3)
-    before, after = np.tile(np.eye(3), (2, len(x), 1, 1))
-    before[:, :2, 2], after[:, :2, 2] = -middle[:, 0], moved[:, 0]
-    before[:, :2] /= scale
-    after[:, :2, :2] *= scale
-    return np.asarray(after @ maps @ before, np.float32)
+    z, w = (as_points(each).astype(complex) for each in (source, target))
+    middle, moved = z.mean(axis=1), w.mean(axis=1)
+    z, w = z - middle[:, None], w - moved[:, None]
+    scale = np.sqrt(np.square(np.abs(z)).mean(axis=1) / 2) + 1e-3
+    maps = fitted(z / scale[:, None], w / scale[:, None], np.ones(z.shape), np.eye(3).ravel()[:8], TRUST)
+    return np.asarray(similarities(scale, moved) @ maps @ similarities(1 / scale, -middle / scale), np.float32)
 
 
 def misfits(places: Reals, chance: np.random.Generator) -> Reals:
