@@ -83,7 +83,7 @@ class Composer:
 
     def transcript(self, path: Path) -> list[Line]:
         """What the library knows to be said in that video."""
-        videos = list(self.catalogue.videos(path).values())
+        videos = list(self.catalogue.videos(path=path).values())
         return Script(self.catalogue.folder, videos).of_video(0) if videos else []
 
     def summary(

@@ -121,9 +121,9 @@ def arranged(
 
 
 def entries(catalogue: Catalogue, id: int | None) -> list[Entry]:
-    known, indexed, firsts = catalogue.videos(id), catalogue.indexed_seconds(id), dict[object, Path]()
+    known, indexed, firsts = catalogue.videos(id=id), catalogue.indexed_seconds(id), dict[object, Path]()
     for chapter in filter(None, [chapter_of(path) for path in known] if id else ()):
-        known |= catalogue.videos(chapter[0].number)
+        known |= catalogue.videos(holding=chapter[0].number)
     listed = [
         Entry(
             video.id,
@@ -147,8 +147,8 @@ def follow_moves(catalogue: Catalogue, files: Iterable[Path]) -> None:
     catalogue.follow_moves({path: stamp for path in files if (stamp := stamp_of(path))}, fingerprint)
 
 
-def whole_library(catalogue: Catalogue) -> tuple[list[Video], dict[Path, Video]]:
-    """The videos whose files are there, though they may have changed; and all that it knows."""
+def whole_library(catalogue: Catalogue) -> tuple[list[Path], list[Path], dict[Path, Video]]:
+    """The files that are there; those of them that have changed, or whose headers are unread; and all that it knows."""
     known = catalogue.videos()
     states = {path: state_of(video) for path, video in known.items()}
     if folders := {path.parent for path, state in states.items() if state in ("missing", "changed")}:
@@ -160,7 +160,12 @@ def whole_library(catalogue: Catalogue) -> tuple[list[Video], dict[Path, Video]]
         states = {path: state_of(video) for path, video in known.items()}
     if partial := [path for path, state in states.items() if state == "partial"]:
         log.warning("Only partly indexed: %s. Run index to finish.", some(partial))
-    return usable(known, states, (*PRESENT, "changed"), ()), known
+    present = [video.path for video in usable(known, states, (*PRESENT, "changed"), ())]
+    # One that was stopped partway stays so: this call didn't name it.
+    due = [
+        path for path in present if states[path] == "changed" or (known[path].complete and known[path].sound is None)
+    ]
+    return present, due, known
 
 
 def ready(catalogue: Catalogue, paths: list[Path] | None) -> list[Video]:

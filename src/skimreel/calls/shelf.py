@@ -81,23 +81,7 @@ class Shelf:
         self, paths: Paths | None, ear: Ear | None = None, queries: Sequence[str] = ()
     ) -> tuple[Timeline, list[FileError]]:
         """The `queries` that will be asked of it are embedded while it loads."""
-        if not self.indexing:
-            report, videos = Report(), scope.ready(self.catalogue, None if paths is None else as_paths(paths))
-        elif paths is None:
-            report, (present, known) = Report(), scope.whole_library(self.catalogue)
-            # One that was stopped partway stays so: this call didn't name it.
-            due = [
-                each.path
-                for each in present
-                if scope.state_of(each) == "changed" or (each.complete and each.sound is None)
-            ]
-            known = self._update(due, set(due), None, report) if due else known
-            failed = set(report.failed)
-            videos = self._completed(
-                [each.path for each in present if each.path not in failed], known, {}, None, ear, report
-            )
-        else:
-            report, videos = self.index(as_paths(paths), None, ear)
+        report, videos = self._footage(None if paths is None else as_paths(paths), ear)
         # Copies of a video count once.
         firsts = {video.id: video for video in videos[::-1]}
         videos = [video for video in videos if firsts[video.id] is video]
@@ -112,6 +96,16 @@ class Shelf:
         if report.errors:
             raise report.errors[-1]
         raise SkimreelError("There is no indexed footage to look in." + " Name a file or folder." * self.indexing)
+
+    def _footage(self, paths: list[Path] | None, ear: Ear | None) -> tuple[Report, list[Video]]:
+        if not self.indexing:
+            return Report(), scope.ready(self.catalogue, paths)
+        if paths is not None:
+            return self.index(paths, None, ear)
+        report, (present, due, known) = Report(), scope.whole_library(self.catalogue)
+        known = self._update(due, set(due), None, report) if due else known
+        failed = set(report.failed)
+        return report, self._completed([path for path in present if path not in failed], known, {}, None, ear, report)
 
     def _update(
         self, files: list[Path], named: Collection[Path], workers: Executor | Crew | None, report: Report
@@ -172,9 +166,9 @@ class Shelf:
         return checked(timeline, given)
 
     def video(self, path: PathLike) -> Video:
-        known = self.catalogue.videos(resolve(path)).get(resolve(path))
+        known = self.catalogue.videos(path=(file := resolve(path))).get(file)
         if known and (not self.indexing or scope.state_of(known) == "indexed"):
             return known
-        if resolve(path).is_dir():
-            raise FileError(resolve(path), "is a folder; name one video")
-        return self.timeline(path)[0].videos[0]
+        if file.is_dir():
+            raise FileError(file, "is a folder; name one video")
+        return self.timeline(file)[0].videos[0]

@@ -26,25 +26,26 @@ class Catalogue:
             query = "SELECT video FROM locations WHERE path = ?"
             return {path: video for path in paths for (video,) in db.execute(query, [os.fsencode(path)])}
 
-    def videos(self, only: Path | int | str | None = None) -> dict[Path, Video]:
-        """All, or the one at a path, or those of an id, or those whose paths hold some text."""
-        test = (
-            "video = :only"
-            if isinstance(only, int)
-            else "path = :only"
-            if isinstance(only, Path)
-            else "instr(path, :only)"
-        )
-        where = "" if only is None else f"WHERE {test}"
+    def videos(
+        self, *, id: int | None = None, path: Path | None = None, holding: str | None = None
+    ) -> dict[Path, Video]:
+        """All, or those of an id, at a path, or whose paths hold some text."""
+        tests = {
+            "video = ?": id,
+            "path = ?": path and os.fsencode(path),
+            "instr(path, ?)": holding and os.fsencode(holding),
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
         with transaction(self.folder) as db:
             rows = db.execute(
                 f"""SELECT video, path, size, modified, changed, inode, width, height, ticks * tick, tick,
-                recipe IS :recipe, reel, fingerprint, revision, sound, recorded, coalesce(sidecars, ''), heard IS 1,
+                recipe IS ?, reel, fingerprint, revision, sound, recorded, coalesce(sidecars, ''), heard IS 1,
                 EXISTS (SELECT * FROM locations AS copy JOIN headers AS own USING (path) JOIN lines ON header = own.id
                 WHERE copy.video = locations.video)
                 FROM (SELECT *, 1.0 * tick_numerator / tick_denominator AS tick FROM videos) AS videos
-                JOIN locations ON videos.id = video LEFT JOIN headers USING (path) {where} ORDER BY path""",
-                {"recipe": RECIPE, "only": os.fsencode(only) if isinstance(only, Path | str) else only},
+                JOIN locations ON videos.id = video LEFT JOIN headers USING (path)
+                WHERE {" AND ".join(given) or 1} ORDER BY path""",
+                [RECIPE, *given.values()],
             ).fetchall()
         videos = (Video(row[0], Path(os.fsdecode(row[1])), Stamp(*row[2:6]), *row[6:]) for row in rows)
         return {video.path: video for video in videos}
