@@ -18,6 +18,7 @@ SIDE = 224
 TOKENS = 64
 VOCABULARY = 256_000
 GRAPH = "graph.onnx", "graph.weights"
+PICTURE_BUILD = "build-2"  # raise it with any change to that graph, so that kept ones are built again
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ class Published:
 
     repository: str
     revision: str
-    name: str  # raise its last number with any change to the graphs that changes vectors
+    name: str  # raise its last number if old vectors can't be compared with new ones
 
     def prepared(self, part: str, build: Callable[[Path], None], *files: str) -> Path:
         """The folder that holds those files, by default a graph's."""
@@ -85,20 +86,21 @@ def picture_tower(int8: bool) -> Path:
     """The folder that holds the picture tower's `graph.onnx`."""
 
     def build(folder: Path) -> None:
-        from skimreel.encoders.graphs import build_picture_tower
+        from skimreel.encoders.towers import build_picture_tower
 
         build_picture_tower(SIGLIP.read_weight, int8, folder / "graph.onnx")
+        (folder / PICTURE_BUILD).touch()
 
     # Both towers are made ready together, so that no later command waits or needs the download.
     text_tower()
-    return SIGLIP.prepared("picture-int8" if int8 else "picture-float32", build)
+    return SIGLIP.prepared("picture-int8" if int8 else "picture-float32", build, *GRAPH, PICTURE_BUILD)
 
 
 def text_tower() -> Path:
     """The folder that holds the text tower's `graph.onnx`, `tokenizer.model` and `tokens.f16`, its token table."""
 
     def build(folder: Path) -> None:
-        from skimreel.encoders.graphs import build_text_tower
+        from skimreel.encoders.towers import build_text_tower
 
         build_text_tower(SIGLIP.read_weight, True, folder / "graph.onnx")
         shutil.copyfile(SIGLIP.download("tokenizer.model"), folder / "tokenizer.model")

@@ -54,7 +54,8 @@ def load_session(graph: Path | bytes, providers: Sequence[str] = (CPU_PROVIDER,)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(graph, options, providers)
+    # That fused step is five times as slow as the two that it replaces.
+    return onnxruntime.InferenceSession(graph, options, providers, disabled_optimizers=["SkipLayerNormFusion"])
 
 
 def load_tower(folder: Path, providers: Sequence[str] = (CPU_PROVIDER,)) -> Tower:
