@@ -34,8 +34,6 @@ FINE_SIZE, FINE_CHANGE = (160, 90), 8  # a new thing must change this many cells
 
 
 def index_objects(unit: Unit, method: Method, threads: int = 1) -> tuple[NDArray[np.void], Postings]:
-    """More `threads` are for when there are fewer units than cores."""
-
     def described(look: Look, pictures: list[Pixels], share: int) -> tuple[Any, ...]:
         greys = [enlarged_grey(picture) for picture in pictures]
         features = stability.stable([describe(grey, MOST_REGIONS) for grey in greys])

@@ -12,6 +12,7 @@ from typing import Any
 from skimreel.base.errors import FileError
 from skimreel.base.files import check_readable
 from skimreel.base.progress import Listener, Progress
+from skimreel.base.workers import worker_count
 from skimreel.indexing.crew import Crew
 from skimreel.media.packets import CHANGED, Unit, scan
 from skimreel.media.picture import Geometry
@@ -34,7 +35,7 @@ class Job(ABC):
         """Before its first unit is looked for."""
 
     @abstractmethod
-    def call(self, unit: Unit) -> Call | None:
+    def call(self, unit: Unit, threads: int) -> Call | None:
         """The work on that unit, if it needs any. Units come in order."""
 
     @abstractmethod
@@ -85,13 +86,19 @@ class Relay:
             elif self._ready:
                 job, unit = self._ready.popleft()
                 with self._step(job):
-                    if not job.error and (call := job.call(unit)):
+                    if not job.error and (call := job.call(unit, self._threads(scanning))):
                         job.worked = True
                         self._submit(job, call, partial(self._worked, job, unit))
                     else:
                         self._settle(job, unit.seconds)
             else:
                 return
+
+    def _threads(self, scanning: int) -> int:
+        """For the next unit. The last ones get more, so that no core idles through a short clip or a batch's end."""
+        if scanning or self._scans or len(self._ready) >= self._crew.width:
+            return 1
+        return min(worker_count(), max(2, self._crew.width // (len(self._ready) + len(self._running) + 1)))
 
     def _submit(self, job: Job, call: Call, then: Callable[[Any], None]) -> None:
         if not job.error:

@@ -36,13 +36,13 @@ class Pictures(Job):
         facts = header.fingerprint, size, header.time_base, ticks, header.reel
         self._video = self._catalogue.begin(self.path, self.stamp, *facts)
 
-    def call(self, unit: Unit) -> Call | None:
+    def call(self, unit: Unit, threads: int) -> Call | None:
         self._digests.append(unit.digest)
         self._end = unit.end
         if self._catalogue.reuse_unit(self._video, unit.digest):
             return None
         picture_folder()  # the first use downloads the model, which the user should hear of
-        return index_unit, unit
+        return index_unit, unit, threads
 
     def store(self, unit: Unit, result: UnitIndex) -> None:
         self._catalogue.add_unit(self._video, result)

@@ -29,7 +29,7 @@ class Speech(Job):
         super().__init__(video.path, video.stamp, sum(units.values()))
         self._folder, self._video, self._units, self._ear = folder, video, units, ear
 
-    def call(self, unit: Unit) -> Call | None:
+    def call(self, unit: Unit, threads: int) -> Call | None:
         return (hear_unit, unit, self._ear) if unit.digest in self._units else None
 
     def store(self, unit: Unit, result: list[Line]) -> None:

@@ -66,7 +66,12 @@ def passing(departure: Pixels, bar: Pixels) -> list[Region]:
 
 def typical(images: list[Pixels]) -> Pixels:
     """The median of each pixel; of an even number, the lower middle value."""
-    return np.asarray(np.sort(np.stack(images, axis=-1), kind="stable")[..., (len(images) - 1) // 2].copy())
+    ordered = list(images)
+    # An odd-even sort, on whole pictures at once.
+    for turn in range(len(ordered)):
+        for n in range(turn % 2, len(ordered) - 1, 2):
+            ordered[n : n + 2] = np.minimum(*ordered[n : n + 2]), np.maximum(*ordered[n : n + 2])
+    return ordered[(len(ordered) - 1) // 2]
 
 
 def box(width: int, height: int) -> Pixels:

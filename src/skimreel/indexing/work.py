@@ -1,6 +1,7 @@
 """Index one unit. Its result depends on the unit alone, so any worker may run it."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from skimreel.indexing.shots import Look
 from skimreel.indexing.views import Views
 from skimreel.media.jpeg import jpeg
 from skimreel.media.packets import Unit
-from skimreel.media.sample import read_pictures
+from skimreel.media.sample import Sizes, read_sizes
 from skimreel.media.sound import read_loudness
 from skimreel.media.source import Source
 from skimreel.store.records import SAMPLE, SHOT, Join, UnitIndex
@@ -23,18 +24,18 @@ from skimreel.store.vectors import pack
 WINDOW = 48  # looks held in memory at once; a unit has more only where keyframes are minutes apart
 
 
-def index_unit(unit: Unit) -> UnitIndex:
+def index_unit(unit: Unit, threads: int = 1) -> UnitIndex:
     picture_tower()  # before the video is opened: a download is no stalled decoder
-    views = Views()
     shot_rows: list[tuple[Any, ...]] = []
     sample_rows: list[tuple[Any, ...]] = []
     thumbnails: dict[tuple[int, ...], tuple[int, bytes, tuple[float, ...]]] = {}
-    with Source(unit.path, rough=True) as source:
+    with Source(unit.path, rough=True) as source, ThreadPoolExecutor(threads) as embedders:
+        views, embedded = Views(embedders), []
         heard, powers = read_loudness(source, source.seconds(unit.start), source.seconds(unit.end))
         longest = source.ticks(shots.LONGEST_SHOT)
-        for looks, end in _windows(source, unit):
+        for looks, sizes, end in _windows(source, unit):
             groups = shots.group_shots(looks, end, longest)
-            seen = views.of(looks, groups)
+            seen = views.of(looks, sizes, groups)
             for shot in groups:
                 start, stop = looks[shot.start].start, looks[shot.stop].start if shot.stop < len(looks) else end
                 best = max(shot, key=lambda n: (len(seen[n]), sum(view.tick == looks[n].tick for _, view in seen[n])))
@@ -59,8 +60,9 @@ def index_unit(unit: Unit) -> UnitIndex:
                         for n in shot
                         for region, view in seen[n]
                     ]
+            embedded = views.vectors()  # before the next window, so that pictures don't pile up
         damaged = source.damaged or not shot_rows
-    vectors = np.array(views.vectors, np.float32).reshape(len(views.vectors), WIDTH)
+    vectors = np.array(embedded, np.float32).reshape(-1, WIDTH)
     return UnitIndex(
         unit.digest,
         unit.start,
@@ -73,15 +75,16 @@ def index_unit(unit: Unit) -> UnitIndex:
     )
 
 
-def _windows(source: Source, unit: Unit) -> Iterator[tuple[list[Look], int]]:
-    """Runs of looks, each with the tick at which it ends."""
+def _windows(source: Source, unit: Unit) -> Iterator[tuple[list[Look], list[Sizes], int]]:
+    """Runs of looks and their frames, each run with the tick at which it ends."""
     frames = Frames.of(unit)
-    looks: list[Look] = []
-    for tick, picture in read_pictures(source, unit, frames.chosen()):
-        look = shots.look_at(tick, picture, looks[-1] if looks else None, frames)
+    looks, held = list[Look](), list[Sizes]()
+    for tick, sizes in read_sizes(source, unit, frames.chosen()):
+        look = shots.look_at(tick, sizes.small, looks[-1] if looks else None, frames)
         if len(looks) == WINDOW:
-            yield looks, look.start
-            looks = []
+            yield looks, held, look.start
+            looks, held = [], []
         looks.append(look)
+        held.append(sizes)
     if looks:
-        yield looks, unit.end
+        yield looks, held, unit.end

@@ -2,34 +2,64 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, dropwhile
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from skimreel.base.errors import FileError
+from skimreel.media.compare import shrink
 from skimreel.media.packets import Unit
 from skimreel.media.picture import Fitter, Picture, even
 from skimreel.media.source import TOLERANCE, Source
 
-WORKING_SIZE = (960, 720)  # limits on the long and short side: a subject 2% of the view still makes a usable crop
+# Limits on the long and short side: for comparing, for the model, for cutting crops from, and that of heavy frames.
+SMALL, MEDIUM, LARGE, HEAVY = (480, 360), (640, 480), (1920, 1440), (1440, 1080)
+LIGHT = 3_500_000  # bytes, as in 8-bit 1080p: a minute's samples of such frames can be held as they are
 LAST_FRAME = 1.0  # seconds
 
 
+class Sizes(NamedTuple):
+    """One frame. The larger pictures are made when asked for, since few are."""
+
+    small: Picture
+    medium: Callable[[], Picture]
+    large: Callable[[], Picture]
+
+
+def read_sizes(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, Sizes]]:
+    """As `read_pictures` does."""
+    small, medium, large, heavy = (
+        Fitter(unit.geometry, unit.geometry.within(*limits), "rgb24") for limits in (SMALL, MEDIUM, LARGE, HEAVY)
+    )
+    for tick, frame in _chosen_frames(source, unit, chosen):
+        if sum(plane.buffer_size for plane in frame.planes) <= LIGHT:
+            yield tick, Sizes(small.picture(frame), partial(medium.picture, frame), partial(large.picture, frame))
+        else:
+            picture = heavy.picture(frame)
+            yield tick, Sizes(shrink(picture, *small.size), partial(shrink, picture, *medium.size), picture.view)
+
+
 def read_pictures(
-    source: Source, unit: Unit, chosen: NDArray[np.intp], limits: tuple[int, int] = WORKING_SIZE
+    source: Source, unit: Unit, chosen: NDArray[np.intp], limits: tuple[int, int]
 ) -> Iterator[tuple[int, Picture]]:
     """The tick and picture of each chosen packet, or of the next frame that decodes, in time order."""
     fitter = Fitter(unit.geometry, unit.geometry.within(*limits), "rgb24")
+    return ((tick, fitter.picture(frame)) for tick, frame in _chosen_frames(source, unit, chosen))
+
+
+def _chosen_frames(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, av.VideoFrame]]:
     owed = deque(np.unique(unit.packets["tick"][chosen]).tolist())
     for tick, frame in _decode_sparsely(source, unit, chosen):
         if not owed or tick > owed[0]:
             break
         if tick == owed[0]:
-            yield owed.popleft(), fitter.picture(frame)
+            yield owed.popleft(), frame
     if not owed:
         return
     # Damage, or keyframes that don't stand alone: decode the rest as a player would.
@@ -37,7 +67,7 @@ def read_pictures(
         tick = source.ticks(time)
         if owed and tick >= owed[0]:
             owed = deque(later for later in owed if later > tick)
-            yield tick, fitter.picture(frame)
+            yield tick, frame
 
 
 def _decode_sparsely(source: Source, unit: Unit, chosen: NDArray[np.intp]) -> Iterator[tuple[int, av.VideoFrame]]:

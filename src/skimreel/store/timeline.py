@@ -18,6 +18,7 @@ from skimreel.store.speech import Script
 from skimreel.store.vectors import VectorFile, unpack
 
 SAME_SCENE = 0.75  # a cosine
+PAIRS = 1 << 20  # of vectors, compared to count scenes
 CHUNK = 256  # vectors turned to floats at a time, so that they stay in the processor's cache
 PART = 64 * CHUNK  # vectors for a thread
 
@@ -71,7 +72,7 @@ class Timeline:
     def scenes(self) -> float:
         """How many different things the footage shows, by a sample: each vector counts as one over its look-alikes."""
         many = unpack(self.table.take(self.rows[:: -(-len(self.rows) // 4096)]))
-        few = many[:: -(-len(many) // 256)]
+        few = many[:: -(-(len(many) ** 2) // PAIRS)]
         others = np.maximum((few @ many.T > SAME_SCENE).sum(axis=1) - 1, 0) * len(self.rows) / len(many)
         return float(len(self.rows) * np.mean(1 / (1 + others)))
 
