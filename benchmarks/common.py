@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -26,6 +27,7 @@ def arguments(description: str | None, *choices: str) -> argparse.Namespace:
         parser.add_argument("--only", choices=choices, nargs="+", default=choices)
     parsed = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the package anew
+    logging.getLogger("skimreel").setLevel(logging.ERROR)
     parsed.work.mkdir(parents=True, exist_ok=True)
     parsed.half = slice(0 if parsed.tuning_half else 1, None, 2)
     return parsed

@@ -40,22 +40,8 @@ def short_clips() -> Path:
     if not (folder := options.work / "short-clips").exists():
         folder.mkdir()
         joined = inputs.joined_clips(options.data, options.work)[0]
-        run(
-            [
-                "ffmpeg",
-                "-i",
-                joined,
-                "-c",
-                "copy",
-                "-t",
-                4000,
-                "-f",
-                "segment",
-                "-reset_timestamps",
-                1,
-                folder / "%d.mp4",
-            ]
-        )
+        segments = ["-f", "segment", "-reset_timestamps", 1, folder / "%d.mp4"]
+        run(["ffmpeg", "-i", joined, "-c", "copy", "-t", 4000, *segments])
     return folder
 
 
@@ -66,7 +52,7 @@ INPUTS: dict[str, Callable[[], Path]] = {
     ),
     "4k-hevc": lambda: looped("4k.mp4", "dashcam.mp4", 4, "-s", "3840x2160", *HEVC),
     "60-fps": lambda: looped("60.mp4", "handheld-box.mp4", 8, "-s", "1920x1080", "-r", 60, *inputs.eight_megabits(60)),
-    "screen": lambda: options.data / "footage/screencast.ogg",
+    "screen": lambda: looped("screen.mp4", "screencast.ogg", 8, "-an", "-s", "1920x1080", "-r", 30, *inputs.X264),
     "hour": lambda: inputs.joined_clips(options.data, options.work)[0],
     "2000-clips": short_clips,
 }
@@ -79,7 +65,7 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def ffmpeg(*given: object) -> float:
-    return max(0.005, run(["ffmpeg", "-nostdin", *given, "-f", "null", "-"])[0] - run(["ffmpeg", "-version"])[0])
+    return max(0.005, run(["ffmpeg", "-nostdin", *given, "-an", "-f", "null", "-"])[0] - run(["ffmpeg", "-version"])[0])
 
 
 @cache
@@ -124,7 +110,7 @@ def measure(name: str, path: Path, scratch: Path) -> None:
 
     note("index", 0, ["index", path], None, None)
     vectors = next(folder.glob("*.vectors")).stat().st_size / VECTOR.itemsize
-    keyframes = ffmpeg("-skip_frame", "nokey", "-threads", 1, "-i", video, "-an") / worker_count()
+    keyframes = ffmpeg("-skip_frame", "nokey", "-threads", 1, "-i", video) / worker_count()
     floor = keyframes + vectors * PICTURE / worker_count()
     rows[-1] = *rows[-1][:-1], floor + start_up()
     decode, frame = ffmpeg("-t", LENGTH, "-i", video), library.frame(video, 1)
@@ -176,6 +162,7 @@ TEXT = min(timed(lambda n=n: embed_text(str(n))) for n in range(5))
 helped = min(run([*SKIMREEL, "--help"])[0] for _ in range(7))
 rows.append(("--help", "command", "", helped, min(run([sys.executable, "-c", ""])[0] for _ in range(7))))
 for name, path in paths.items():
+    print(f"Timing {name}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         measure(name, path.resolve(), Path(scratch).resolve())
 print(f"{'Task':14}{'Through':9}{'Input':12}{'Seconds':>8}{'Floor':>8}{'Above':>8}{'Ratio':>8}")
