@@ -85,6 +85,8 @@ def serve(
     for handler in logging.getLogger("skimreel").handlers:
         handler.addFilter(jobs.take_notice)
     with own_folder(library.folder) as scratch, listening(host, port) as listener:
+        # Connections inherit this. Without it, an answer's body waits 40 ms for its head to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         desk = Desk(library, Path(scratch))
         for path in paths:
             questions.start_indexing(desk, path)

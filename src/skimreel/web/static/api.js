@@ -1,6 +1,6 @@
 // Calls to the server.
 
-const POLL_MS = 120;
+const [FIRST_POLL_MS, POLL_MS] = [10, 120];
 
 export async function call(path, body, method = body === undefined ? "GET" : "POST") {
   const raw = body instanceof Blob;
@@ -27,9 +27,9 @@ export class Slot {
     const turn = ++this.#turn;
     onProgress(null);
     let job = await call(path, body);
-    while (job.state === "running" && turn === this.#turn) {
+    for (let pause = FIRST_POLL_MS; job.state === "running" && turn === this.#turn; pause *= 1.3) {
       onProgress(job.progress);
-      await new Promise((wake) => setTimeout(wake, POLL_MS));
+      await new Promise((wake) => setTimeout(wake, Math.min(pause, POLL_MS)));
       job = await call(`api/jobs/${job.id}`);
     }
     if (turn !== this.#turn)
