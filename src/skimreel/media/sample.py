@@ -107,7 +107,7 @@ def read_squares(path: Path, times: Sequence[float], side: int) -> NDArray[np.ui
 
 
 def read_frame(path: Path, seconds: float) -> Picture:
-    with Source(path) as source:
+    with Source(path, decoder_threads=2) as source:
         geometry = source.geometry
         if 0 <= seconds < math.inf:
             # The last packet may not say how long it lasts.

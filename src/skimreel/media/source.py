@@ -114,12 +114,19 @@ class Source:
 
     @cached_property
     def geometry(self) -> Geometry:
-        for _, frame in self.frames(0):
+        for frame in self._first_keyframe() or (frame for _, frame in self.frames(0)):
             geometry = Geometry.of(frame, as_fraction(self.video.sample_aspect_ratio or 1))
             check_size(self.path, geometry.width, geometry.height)
             if min(geometry.width, geometry.height) >= 1:
                 return geometry
         raise FileError(self.path, "none of its video can be decoded")
+
+    def _first_keyframe(self) -> list[av.VideoFrame]:
+        """If it decodes alone. The first frame to be shown comes only after several more."""
+        damaged, packet = self.damaged, next(self.packets(0), None)
+        frames = self.decode(packet) + self.decode(None) if packet and packet.is_keyframe else []
+        self.damaged = damaged
+        return frames
 
     def seconds(self, ticks: int) -> float:
         return ticks * self.time_base.numerator / self.time_base.denominator
