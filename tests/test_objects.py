@@ -33,7 +33,7 @@ def tracked(_tracked, tmp_path):
 
 
 @pytest.fixture
-def stretches(monkeypatch):
+def stretches(monkeypatch, in_process):
     """Those that have been tracked."""
     calls, track = [], appearances.track_stretch
     monkeypatch.setattr(appearances, "track_stretch", lambda *given: (calls.append(given[1]), track(*given))[1])

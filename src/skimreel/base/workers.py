@@ -5,6 +5,8 @@ import sys
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from typing import Any
 
 from skimreel.base.arrays import Item
 
@@ -29,15 +31,28 @@ def ahead(items: Iterator[Item]) -> Generator[Item]:
 
 
 @contextmanager
+def opencv_threads(count: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        if opencv := sys.modules.get("cv2"):  # a search never loads it
+            stack.callback(opencv.setNumThreads, opencv.getNumThreads())
+            opencv.setNumThreads(count)
+        yield
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_: int) -> Any:
+    """Looking for them takes milliseconds, so it is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
 def local_workers() -> Iterator[Executor]:
     """A thread for each core, with the libraries' own threads off: they would only compete."""
-    from threadpoolctl import threadpool_limits
-
-    executor, opencv = ThreadPoolExecutor(worker_count()), sys.modules.get("cv2")  # a search never loads it
-    with ExitStack() as stack:
-        if opencv:
-            stack.callback(opencv.setNumThreads, opencv.getNumThreads())
-            opencv.setNumThreads(1)
-        stack.enter_context(threadpool_limits(1))
-        stack.callback(executor.shutdown, wait=False, cancel_futures=True)
-        yield executor
+    executor = ThreadPoolExecutor(worker_count())
+    with opencv_threads(1), _thread_pools(len(sys.modules)).limit(limits=1):
+        try:
+            yield executor
+        finally:
+            executor.shutdown(wait=False, cancel_futures=True)

@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
+from skimreel.base import isolation
 from skimreel.base.arrays import evenly
 from skimreel.base.boxes import coincide, shared_area
 from skimreel.base.errors import FileError, SkimreelError
 from skimreel.base.progress import Listener
 from skimreel.base.times import clock, parse_time
+from skimreel.base.workers import worker_count
 from skimreel.calls.scope import state_of
 from skimreel.calls.shelf import Shelf
 from skimreel.media.jpeg import from_jpeg
@@ -105,6 +107,7 @@ class Discovery:
 
     def _add(self, stretches: list[Stretch], tell: Callable[[list[Appearance]], None]) -> None:
         if stretches:
+            isolation.start_early(min(len(stretches), worker_count()), "skimreel.indexing.tracking")
             from skimreel.indexing.appearances import add_stretches
 
             add_stretches(self._tracked, stretches, self._method, self._listener, tell)

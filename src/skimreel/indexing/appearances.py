@@ -9,8 +9,9 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from skimreel.base.boxes import coincide, overlap
 from skimreel.base.progress import Listener, Progress
-from skimreel.base.workers import local_workers, worker_count
-from skimreel.encoders.siglip import picture_tower
+from skimreel.base.workers import local_workers
+from skimreel.encoders.siglip import picture_folder
+from skimreel.indexing.crew import hired
 from skimreel.indexing.relay import check_not_rewritten
 from skimreel.indexing.tracking import track_stretch
 from skimreel.media.jpeg import from_jpeg
@@ -43,12 +44,13 @@ def add_stretches(
             tell(tracked.add(stretch, cuts, found))
             listener(Progress("Tracking", done := done + (stretch.stop - stretch.start) * video.tick_seconds, total))
 
-    picture_tower()
+    picture_folder()  # the first use downloads the model, which the user should hear of
     listener(Progress("Tracking", done, total))
-    with local_workers() as workers:
-        for stretch in stretches:
-            collect(leave=2 * worker_count())
-            running.append((stretch, workers.submit(track_stretch, video.path, stretch, method)))
+    with hired(None) as crew:
+        for number, stretch in enumerate(stretches):
+            collect(leave=2 * crew.width)
+            threads = max(1, crew.width // (len(stretches) - number))
+            running.append((stretch, crew.submit(video.path, track_stretch, video.path, stretch, method, threads)))
         collect(leave=0)
 
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from skimreel.base.arrays import Reals
-from skimreel.base.workers import ahead
+from skimreel.base.workers import ahead, opencv_threads
 from skimreel.encoders.concepts import name_of
 from skimreel.encoders.siglip import embed_picture
 from skimreel.indexing.shots import thumbnail
@@ -66,9 +66,9 @@ def tracked(source: Source, start: int, stop: int, method: Method) -> tuple[Trac
     return tracker, ticks, cuts_among(sketches), kept
 
 
-def track_stretch(path: Path, stretch: Stretch, method: Method) -> tuple[list[int], list[Found]]:
-    """The ticks of its cuts, and what appears in it. It takes two threads, since a short clip is a single stretch."""
-    with Source(path) as source:
+def track_stretch(path: Path, stretch: Stretch, method: Method, threads: int = 1) -> tuple[list[int], list[Found]]:
+    """The ticks of its cuts, and what appears in it. More `threads` are for optical flow, where cores are spare."""
+    with Source(path) as source, opencv_threads(threads):
         tracker, ticks, cuts, kept = tracked(source, stretch.start, stretch.stop, method)
         size = source.geometry.within(*WORKING_SIZE)
     with ThreadPoolExecutor(2) as pair:
