@@ -10,6 +10,7 @@ from skimreel.base.arrays import Flags, Floats, Indexes, Reals
 
 WATCHABLE = 0.25  # of the best shots' quality; below it a shot is never context
 MOST_LEAN = 5.0
+NEAR_MISS = 3.0  # how far below the bar a wish's best shot may be, and get all of that lean
 FAVOUR = 2.0  # logits; a stronger liking counts for less and less, so that a summary keeps some variety
 CLEAR_SHARE = 0.7  # of a match's worth, what depends on its quality
 
@@ -28,8 +29,9 @@ class Worth:
         above, matching = np.reshape(margins, (-1, len(clear))), np.reshape(matches, (-1, len(clear))).astype(bool)
         of_matches = np.exp(np.minimum(above, 12) / 2) * (1 - CLEAR_SHARE + CLEAR_SHARE * clear)
         context = free & (clear >= WATCHABLE * clear[free].max(initial=0)) & ~matching.any(axis=0)
-        # Context leans toward what nearly matches.
-        lean = 1 + (MOST_LEAN - 1) * np.exp(np.minimum(above, 0)).max(axis=0, initial=0)
+        # Context leans toward what nearly matches, or where nothing does, toward the nearest.
+        nearest = above.max(axis=1, keepdims=True, initial=-NEAR_MISS).clip(max=0)
+        lean = 1 + (MOST_LEAN - 1) * np.exp(np.minimum(above - nearest, 0)).max(axis=0, initial=0)
         return cls(matching, of_matches, context, clear * active, lean)
 
     def __getitem__(self, shots: Indexes) -> Self:
