@@ -28,6 +28,8 @@ STALL_SECONDS = 60.0  # without a packet read or a picture embedded
 IDLE_SECONDS = 60  # after which a child ends, and frees its model
 HUNG = 1  # the exit code of faulthandler's watchdog
 THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS OPENCV_FOR_THREADS_NUM"
+# For glibc, which would else keep a long file's table of frames three times over, from one unit to the next.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
 
 Result = TypeVar("Result")
 Child = subprocess.Popen[bytes]
@@ -90,7 +92,7 @@ def _start(*modules: str) -> Child:
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules]
     settings = dict.fromkeys(THREAD_LIMITS.split(), "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | settings, start_new_session=True)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=MALLOC | os.environ | settings, start_new_session=True)
 
 
 def _end(child: Child) -> int:
