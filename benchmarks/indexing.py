@@ -20,16 +20,20 @@ usual = {}  # s/h
 for name in (name for name in CASES if name in options.only):
     video, events = CASES[name](options.data, options.work)
     with tempfile.TemporaryDirectory() as scratch:
+        # Before and after the baseline, since a machine's speed drifts.
+        runs = [run([*SKIMREEL, "index", video, "--library", Path(scratch, "0")])]
         best, usual_seconds, usual_memory = run_baseline(video, [event.text for event in events], Path(scratch))
-        seconds, memory = run([*SKIMREEL, "index", video, "--library", scratch])
-        library = Library(scratch)
+        runs += [run([*SKIMREEL, "index", video, "--library", Path(scratch, name)]) for name in "12"]
+        seconds, memory = sorted(runs)[1]
+        library = Library(Path(scratch, "0"))
         hours = library.videos()[0].seconds / 3600
         found = [[event.holds(moment.at) for moment in library.search(event.text)] for event in events]
         first = [event.holds(library.search(event.text, weak=True)[0].at) for event in events]
     usual[name] = usual_seconds / hours
     print(f"{name}, {hours * 60:.1f} min: {usual_seconds / seconds:.1f}x the baseline's speed")
     print(f"  baseline, start-up aside: {usual_seconds / hours:.0f} s/h, {usual_memory:.2f} GB")
-    print(f"  skimreel, whole command:  {seconds / hours:.0f} s/h, {memory:.2f} GB")
+    print(f"  skimreel, whole command:  {seconds / hours:.0f} s/h, {memory:.2f} GB; the median of 3")
+    print(f"    the others: {min(runs)[0] / hours:.0f} and {max(runs)[0] / hours:.0f} s/h")
     print(f"  events among the matches: {share([any(hits) for hits in found])}")
     print(f"  events ranked first: {share(first)}")
     print(

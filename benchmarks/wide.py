@@ -68,6 +68,13 @@ def ffmpeg(*given: object) -> float:
     return max(0.005, run(["ffmpeg", "-nostdin", *given, "-an", "-f", "null", "-"])[0] - run(["ffmpeg", "-version"])[0])
 
 
+def flow(*frames: np.ndarray) -> float:
+    """Of 1,000 corners, one way between two frames."""
+    before, after = (cv2.resize(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY), (854, 480)) for each in frames)
+    corners = cv2.goodFeaturesToTrack(before, 1000, 0.001, 7)
+    return min(timed(lambda: cv2.calcOpticalFlowPyrLK(before, after, corners, None, winSize=(15, 15))) for _ in "123")
+
+
 @cache
 def start_up() -> float:
     return min(run([sys.executable, "-c", "import numpy, onnxruntime"])[0] for _ in range(3))
@@ -149,7 +156,8 @@ def measure(name: str, path: Path, scratch: Path) -> None:
             request = lambda: ask("api/find", {"video": 1, "at": 1})  # noqa: E731
             library.find(photo), request()
             note("find", regions, ["find", "--image", photo], lambda: library.find(photo), request)
-            note("objects", ffmpeg("-t", 10, "-i", video) + 10 * regions, ["objects", path, "--end", 5], None, None)
+            floor = ffmpeg("-t", 10, "-i", video) + 10 * regions + 600 * flow(frame, library.frame(video, 1.05))
+            note("objects", floor, ["objects", path, "--end", 5], None, None)
             request = lambda: ask("api/objects", {"video": 1, "end": 5})  # noqa: E731
             note("objects again", 0.001, ["objects", path, "--end", 5], lambda: library.objects(path, 0, 5), request)
     note("forget", 0.001, ["forget", path], None, None)

@@ -92,7 +92,9 @@ def _start(*modules: str) -> Child:
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules]
     settings = dict.fromkeys(THREAD_LIMITS.split(), "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=MALLOC | os.environ | settings, start_new_session=True)
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, env=MALLOC | os.environ | settings, start_new_session=True
+    )
 
 
 def _end(child: Child) -> int:

@@ -16,7 +16,7 @@ from skimreel.objects.motion.votes import co_occurrence
 
 OUTLIER = -1
 SMALLEST = 5  # tracks in a group
-MOST_PARTS, TRIES = 12, 3
+MOST_PARTS, TRIES = 12, 6
 BONDS, SHARPNESS = 100, 6  # a track's ties that count, and the power to which their shares are raised
 LOOSE = 0.015  # each eigenvalue of the Laplacian under this is a part
 # Two groups' kinship is the log of the share of their bonds that join them, less the log of their strain.
