@@ -14,3 +14,7 @@ def faulty_unit(unit, threads):
         with Source(unit.path):
             ctypes.PyDLL(None).sleep(600)  # with the interpreter locked
     return index_unit(unit, threads)
+
+
+def crash(*_):
+    os.abort()

@@ -12,7 +12,7 @@ import clips
 import faults
 import pytest
 
-from skimreel import Library
+from skimreel import FileError, Library
 from skimreel.base import isolation
 from skimreel.indexing import run
 
@@ -39,6 +39,12 @@ def test_a_decoder_that_crashes_or_hangs_costs_its_file_alone(library, show, mon
         "its decoder crashed, or ran out of memory",
         "its decoder made no progress for 5 s, and was stopped",
     ]
+
+
+def test_a_crash_in_tracking_is_named(library, show, monkeypatch):
+    monkeypatch.setattr("skimreel.indexing.appearances.track_stretch", faults.crash)
+    with pytest.raises(FileError, match=r"show\.mp4: its decoder crashed"):
+        library.objects(show)
 
 
 def test_python_files_among_the_footage_are_not_run(show):

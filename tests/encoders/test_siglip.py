@@ -14,7 +14,7 @@ REFERENCE = np.load(Path(__file__).with_name("reference.npz"))
 
 def test_pictures_agree_with_transformers():
     for seconds, expected in zip(REFERENCE["times"], REFERENCE["picture_vectors"], strict=True):
-        assert siglip.embed_picture(read_frame(SAMPLE, float(seconds))) @ expected > 0.98
+        assert siglip.embed_picture(read_frame(SAMPLE, float(seconds))) @ expected > 0.99
 
 
 def test_texts_agree_with_transformers():

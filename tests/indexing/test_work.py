@@ -5,8 +5,13 @@ import clips
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from skimreel import Library
+from skimreel.base.boxes import overlap
+from skimreel.indexing.still import typical
 from skimreel.indexing.work import index_unit
 from skimreel.media.packets import read_units
 from skimreel.media.source import Source
@@ -83,6 +88,39 @@ def test_a_small_subject_is_found_with_its_box(library, tmp_path, visit):
     x, y, width, height = moment.box
     assert x <= 640 < 776 <= x + width < x + 300
     assert y <= 200 < 276 <= y + height
+
+
+@pytest.mark.parametrize(("size", "least"), [((1920, 1080), 272), ((2560, 1440), 204)])
+def test_crops_keep_the_detail_of_a_large_picture(library, tmp_path, embedded, size, least):
+    empty = clips.photo("rocket", size)
+    visited, (width, height) = empty.copy(), (size[0] * 17 // 120, size[1] * 17 // 120)
+    visited[400 : 400 + height, 1200 : 1200 + width] = clips.photo("cat", (width, height))
+    video = clips.write(tmp_path / "a.mp4", clips.slides((empty, 6), (visited, 9), (empty, 14)), 14, rate=1, gop=2)
+    [moment] = library.search("a cat", video)
+    assert overlap(moment.box, (1200, 400, width, height)) > 0.4
+    assert [least < picture.shape[1] < 2 * least for picture in embedded] == [False, True]
+
+
+def test_one_view_does_not_stand_for_a_scene_that_keeps_changing(tmp_path):
+    def street(time):
+        view, left = clips.photo("rocket").copy(), int(time * 7)
+        view[100:170, left : left + 90] = clips.photo("coins", (90, 70))
+        return view
+
+    [unit] = units_of(clips.write(tmp_path / "a.mp4", street, 30))
+    index = index_unit(unit)
+    wholes = index.samples["vector"][index.samples["crop"][:, 2] == 0]
+    assert len(set(wholes)) >= len(index.shots) > 5
+
+
+@given(arrays(np.uint8, st.tuples(st.integers(1, 12), st.just(2), st.just(3))))
+def test_the_typical_picture_is_the_lower_median(images):
+    assert np.array_equal(typical(list(images)), np.sort(images, axis=0)[(len(images) - 1) // 2])
+
+
+def test_more_threads_give_the_same_vectors(show):
+    [unit] = units_of(show)
+    assert index_unit(unit, 3).vectors.tobytes() == index_unit(unit).vectors.tobytes()
 
 
 def test_other_processes_give_the_same_index(library, show, tmp_path):
