@@ -113,6 +113,17 @@ def test_one_view_does_not_stand_for_a_scene_that_keeps_changing(tmp_path):
     assert len(set(wholes)) >= len(index.shots) > 5
 
 
+def test_a_small_subject_in_a_brief_still_shot_is_found(library, tmp_path):
+    empty = clips.photo("rocket", VIEW)
+    visited = empty.copy()
+    visited[200:276, 640:776] = clips.photo("cat", (136, 76))
+    others = [(clips.photo(name, VIEW), 18 + 6 * n) for n, name in enumerate(["coffee", "coins", "stars", "astronaut"])]
+    scenes = clips.slides((empty, 6), (visited, 8), (empty, 12), *others)
+    [moment] = library.search("a cat", clips.write(tmp_path / "a.mp4", scenes, 36, rate=1, gop=2))
+    assert moment.box
+    assert 4 <= moment.start <= moment.at == 6 < moment.end <= 10
+
+
 @given(arrays(np.uint8, st.tuples(st.integers(1, 12), st.just(2), st.just(3))))
 def test_the_typical_picture_is_the_lower_median(images):
     assert np.array_equal(typical(list(images)), np.sort(images, axis=0)[(len(images) - 1) // 2])

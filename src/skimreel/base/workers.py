@@ -10,7 +10,7 @@ from typing import Any
 
 from skimreel.base.arrays import Item
 
-MOST_WORKERS = 6  # each holds about 300 MB for 1080p
+MOST_WORKERS = 6  # each holds about 350 MB for 1080p
 
 
 def worker_count() -> int:

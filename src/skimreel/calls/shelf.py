@@ -10,11 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skimreel.base import isolation
 from skimreel.base.errors import FileError, SkimreelError
 from skimreel.base.extras import needing
 from skimreel.base.files import PathLike, Paths, as_paths, resolve
 from skimreel.base.progress import Listener
 from skimreel.base.recordings import proxies_among
+from skimreel.base.workers import worker_count
 from skimreel.calls import scope, sidecars
 from skimreel.calls.results import Report
 from skimreel.encoders.queries import understand
@@ -124,11 +126,11 @@ class Shelf:
         files = [path for path in files if not (path in whole and known[path].reel and path not in named)]
         report.skipped += files
         if due := [path for path in files if path not in whole or known[path].sound is None]:
+            isolation.start_early(0 if workers else worker_count(), "skimreel.media.header")
             from skimreel.indexing.crew import hired
+            from skimreel.indexing.run import index_files
 
             with hired(workers) as crew:
-                from skimreel.indexing.run import index_files
-
                 worked, reels, errors = index_files(self.catalogue, due, whole, named, crew, self._listener)
             report.skipped = [path for path in report.skipped if path not in reels]
             report.add(worked, errors)

@@ -46,9 +46,9 @@ class Published:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.parent / "lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 if not whole():
-                    shutil.rmtree(folder, ignore_errors=True)
                     (Path(scratch) / part).mkdir()
                     build(Path(scratch) / part)
+                    shutil.rmtree(folder, ignore_errors=True)
                     (Path(scratch) / part).rename(folder)
         except OSError as error:
             raise SkimreelError(f"Can't keep the model in {folder.parent}: {error.strerror or error}") from error

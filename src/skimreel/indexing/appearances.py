@@ -47,9 +47,9 @@ def add_stretches(
     picture_folder()  # the first use downloads the model, which the user should hear of
     listener(Progress("Tracking", done, total))
     with hired(None) as crew:
-        for number, stretch in enumerate(stretches):
+        threads = max(1, crew.width // len(stretches))
+        for stretch in stretches:
             collect(leave=2 * crew.width)
-            threads = max(1, crew.width // (len(stretches) - number))
             running.append((stretch, crew.submit(video.path, track_stretch, video.path, stretch, method, threads)))
         collect(leave=0)
 

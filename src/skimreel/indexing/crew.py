@@ -29,7 +29,6 @@ def hired(given: Executor | Crew | None) -> Iterator[Crew]:
     if given:
         yield given if isinstance(given, Crew) else Crew(given)
         return
-    isolation.start_early(worker_count(), "skimreel.media.header")
     executor = ThreadPoolExecutor(worker_count(), name := f"skimreel-{secrets.token_hex(4)}")
     try:
         yield Crew(executor)

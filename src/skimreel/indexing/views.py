@@ -14,11 +14,11 @@ from skimreel.indexing.shots import Look
 from skimreel.indexing.still import Region, cut_out, find_subjects
 from skimreel.media.compare import UNCHANGED, Pixels, Sketch, difference
 from skimreel.media.sample import Sizes
-from skimreel.store.records import Join
 
 WHOLE: Region = (0, 0, 0, 0)
 SAME_VIEW = 0.25  # the share of the picture that may change while the camera counts as still
-STILL_LOOKS, AMID_OTHERS = 4, 8  # in a row; and in all, for one view among others, which an editor has framed
+STILL_LOOKS = 4
+BRIEF_RUN = 8  # looks; fewer, amid other views, are often an edited shot in which something large moves
 BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
 SAME_SCENE = 0.25  # the distance within which an unchanged frame's view is looked for
 DRIFT = 0.4  # the distance up to which a frame borrows from an earlier one of its shot
@@ -54,24 +54,27 @@ class Views:
         unchanged = [UNCHANGED] * len(looks)
         for run in still_runs(looks):
             subjects = find_subjects([looks[number].picture for number in run])
-            self._whole(looks[plain := run[subjects.plain]], sizes[plain], UNCHANGED)
+            plain, brief = run[subjects.plain], len(run) < min(BRIEF_RUN, len(looks) / 2)
             for number, passing in zip(run, subjects.passing, strict=True):
+                if brief and looks[number].sketch.changed(looks[plain].sketch) > BESIDE_CROPS:
+                    continue
                 apart = [stay for stay in subjects.lingering if all(overlap(stay, other) < 0.5 for other in passing)]
                 regions[number] = passing + apart
                 # Where something lingers, the plainest look may show it, and can't stand for those that don't.
                 if passing and not subjects.lingering:
                     unchanged[number] = BESIDE_CROPS
+            if not brief or any(regions[number] for number in run):
+                self._whole(looks[plain], sizes[plain], UNCHANGED)
 
         found: list[list[tuple[Region, View]]] = []
         for shot in shots:
             for number in shot:
                 look = looks[number]
                 # A change much larger than the one before is an arrival, not drift.
-                steady = number > 0 and look.join != Join.CUT and look.change < 2 * looks[number - 1].change + UNCHANGED
+                steady = number > shot.start and look.change < 2 * looks[number - 1].change + UNCHANGED
                 lenders = [view for views in found[shot.start :] for _, view in views]
-                whole = found[-1][0][1] if steady else None
-                if not whole or not drifted(look.sketch, whole.sketch, number > shot.start):
-                    whole = self._whole(look, sizes[number], unchanged[number])
+                drifted = found[-1][0][1] if steady and not look.sketch.flat else None
+                whole = self._whole(look, sizes[number], unchanged[number], drifted)
                 self._spare = min(self._spare + 1, SPARE_CROPS)
                 crops = ((each, self._crop(look, sizes[number], each, lenders)) for each in regions[number])
                 found.append([(WHOLE, whole), *((region, view) for region, view in crops if view)])
@@ -83,12 +86,14 @@ class Views:
             watchdog.feed()
         return [each.result() for each in self._vectors]
 
-    def _whole(self, look: Look, sizes: Sizes, unchanged: float) -> View:
+    def _whole(self, look: Look, sizes: Sizes, unchanged: float, drifted: View | None = None) -> View:
         sketch = look.sketch
         unchanged = UNCHANGED / 4 if sketch.flat else unchanged
         for view in reversed(self._wholes):
             if sketch.distance(view.sketch) < SAME_SCENE and sketch.changed(view.sketch) <= unchanged:
                 return view
+        if drifted and sketch.distance(drifted.sketch) < DRIFT:
+            return drifted
         return self._embed(self._wholes, look.tick, WHOLE, sizes.medium(), sketch)
 
     def _crop(self, look: Look, sizes: Sizes, region: Region, of_shot: list[View]) -> View | None:
@@ -112,11 +117,6 @@ class Views:
         return among[-1]
 
 
-def drifted(now: Sketch, lender: Sketch, same_shot: bool) -> bool:
-    """Over a shot's edge only a fidget counts, or one view of a busy street would stand for a whole minute."""
-    return not now.flat and now.distance(lender) < DRIFT and (same_shot or now.changed(lender) <= BESIDE_CROPS)
-
-
 def still_runs(looks: list[Look]) -> list[list[int]]:
     """Groups of looks through a camera that doesn't move. Something large may pass between those of a group."""
     groups: list[list[int]] = []
@@ -128,9 +128,8 @@ def still_runs(looks: list[Look]) -> list[list[int]]:
             or look.sketch.changed(looks[group[0]].sketch) < SAME_VIEW
         ]
         groups = [*(group for group in groups if group not in same), sorted(chain([number], *same))]
-    lasting = (group for group in groups if len(group) >= min(AMID_OTHERS, len(looks) / 2))
     return [
         group
-        for group in lasting
+        for group in groups
         if len(group) == len(looks) > 1 or sum(b - a == 1 for a, b in pairwise(group)) >= STILL_LOOKS - 1
     ]

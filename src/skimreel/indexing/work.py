@@ -36,6 +36,7 @@ def index_unit(unit: Unit, threads: int = 1) -> UnitIndex:
         for looks, sizes, end in _windows(source, unit):
             groups = shots.group_shots(looks, end, longest)
             seen = views.of(looks, sizes, groups)
+            sizes.clear()  # before the next window's frames are decoded
             for shot in groups:
                 start, stop = looks[shot.start].start, looks[shot.stop].start if shot.stop < len(looks) else end
                 best = max(shot, key=lambda n: (len(seen[n]), sum(view.tick == looks[n].tick for _, view in seen[n])))
