@@ -60,7 +60,7 @@ def test_slides_that_differ_only_in_their_words_are_each_embedded(library, tmp_p
     assert sum(picture.shape == (180, 320, 3) for picture in embedded) == 4
 
 
-def still_camera(path, visit):
+def still_camera(path, visit, light=1):
     """Noise, flicker and a clock; during the visit, a cat covers 2% of the view."""
     chance, cat = np.random.default_rng(0), clips.photo("cat", (136, 76))
 
@@ -68,15 +68,16 @@ def still_camera(path, visit):
         view = clips.photo("rocket", VIEW).copy()
         if visit[0] <= time < visit[1]:
             view[200:276, 640:776] = cat
-        view = view * (1 + 0.06 * np.sin(5 * time)) + chance.integers(-6, 7, (VIEW[1], VIEW[0], 1), np.int8)
+        view = view * light * (1 + 0.06 * np.sin(5 * time)) + chance.integers(-6, 7, (VIEW[1], VIEW[0], 1), np.int8)
         view = view.clip(0, 255).astype(np.uint8)
         return cv2.putText(view, f"2024-05-01 12:00:{int(time):02}", (20, 36), 0, 0.8, (255, 255, 255), 2)
 
     return clips.write(path, picture, 40, rate=2, gop=4)
 
 
-def test_noise_flicker_and_a_clock_are_not_embedded(library, tmp_path, embedded):
-    library.index(still_camera(tmp_path / "a.mp4", (0, 0)))
+@pytest.mark.parametrize("light", [1, 0.2])
+def test_noise_flicker_and_a_clock_are_not_embedded(library, tmp_path, embedded, light):
+    library.index(still_camera(tmp_path / "a.mp4", (0, 0), light))
     assert len(embedded) == 1
 
 
@@ -88,6 +89,18 @@ def test_a_small_subject_is_found_with_its_box(library, tmp_path, visit):
     x, y, width, height = moment.box
     assert x <= 640 < 776 <= x + width < x + 300
     assert y <= 200 < 276 <= y + height
+
+
+def test_a_small_subject_is_found_at_night(library, tmp_path):
+    def picture(time):
+        view = clips.photo("coffee", VIEW).copy()
+        if 7 <= time < 10:
+            view[200:276, 640:776] = clips.photo("cat", (136, 76))
+        return (16 + 0.15 * view.mean(axis=2, keepdims=True).repeat(3, axis=2)).astype(np.uint8)
+
+    [moment] = library.search("a cat", clips.write(tmp_path / "a.mp4", picture, 20, rate=1, gop=2))
+    assert moment.at == 8
+    assert overlap(moment.box, (640, 200, 136, 76)) > 0.3
 
 
 @pytest.mark.parametrize(("size", "least"), [((1920, 1080), 272), ((2560, 1440), 204)])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from skimreel.base.arrays import level
 from skimreel.indexing.plan import LONGEST_GAP, Frames
 from skimreel.indexing.shots import Look, look_at
-from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink
+from skimreel.media.compare import Pixels, difference, least_change, relit, shrink
 from skimreel.media.packets import Unit
 from skimreel.media.sample import read_pictures
 from skimreel.media.source import Source
@@ -89,4 +89,4 @@ def keyframes(source: Source, unit: Unit, method: Method) -> Iterator[tuple[Look
 
 def differs(look: Look, kept: Look) -> bool:
     now, then = (shrink(each.picture, *FINE_SIZE) for each in (look, kept))
-    return cv2.countNonZero((difference(relit(now, then), then) > CHANGE).view(np.uint8)) >= FINE_CHANGE
+    return cv2.countNonZero((difference(relit(now, then), then) > least_change(then)).view(np.uint8)) >= FINE_CHANGE

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from skimreel.base.boxes import overlap
-from skimreel.media.compare import CHANGE, Pixels, difference, relit, shrink
+from skimreel.media.compare import Pixels, difference, least_change, relit, shrink
 
 AREA = 240 * 135  # pixels at which pictures are compared
 SMALLEST, LARGEST = 0.0015, 0.10  # shares of the view; a larger subject shows well in the whole picture
@@ -31,6 +31,7 @@ def find_subjects(pictures: list[Pixels]) -> Subjects:
     factor = max(1, round((width * height / AREA) ** 0.5))
     small = [cv2.blur(shrink(picture, width // factor, height // factor), (3, 3)) for picture in pictures]
     background = typical([relit(picture, small[0]) for picture in small[:: -(-len(small) // 11)]])
+    change = least_change(background)
     # Any value found within a pixel of its place is background: cameras tremble.
     low, high = cv2.erode(background, box(3, 3)), cv2.dilate(background, box(3, 3))
     lit = [relit(picture, background) for picture in small]
@@ -40,26 +41,26 @@ def find_subjects(pictures: list[Pixels]) -> Subjects:
     stirring = np.zeros_like(departures[0])
     if len(pictures) >= 8:
         stirring = typical([cv2.dilate(departure, box(3, 3)) for departure in departures])
-    bar = cv2.max(cv2.convertScaleAbs(cv2.dilate(stirring, box(21, 3)), alpha=1.5), np.full_like(stirring, CHANGE))
+    bar = cv2.max(cv2.convertScaleAbs(cv2.dilate(stirring, box(21, 3)), alpha=1.5), np.full_like(stirring, change))
     masks = [departure > bar for departure in departures]
 
     # A place that differs in the same way for long may be the gap that a subject has left.
     steady = np.zeros_like(masks[0])
     for n in range(1, len(masks)):
-        steady |= masks[n - 1] & masks[n] & (difference(lit[n - 1], lit[n]) <= CHANGE)
+        steady |= masks[n - 1] & masks[n] & (difference(lit[n - 1], lit[n]) <= change)
     at_an_end = steady & (masks[0] | masks[-1])
     return Subjects(
         plain=int(np.argmin([mask.sum() for mask in masks])),
-        passing=[passing(departure, bar) for departure in departures],
-        lingering=regions(at_an_end | (stirring > 2 * CHANGE)),
+        passing=[passing(departure, bar, change) for departure in departures],
+        lingering=regions(at_an_end | (stirring > 2 * change)),
     )
 
 
-def passing(departure: Pixels, bar: Pixels) -> list[Region]:
+def passing(departure: Pixels, bar: Pixels, change: int) -> list[Region]:
     """A subject's shadow, or a change of light, may join it to a blob too large to crop; a higher bar parts them."""
     found = regions(departure > bar)
     if (departure > bar).mean() > LARGEST / 3:
-        strong = regions(departure > np.maximum(bar, 3 * CHANGE))
+        strong = regions(departure > np.maximum(bar, 3 * change))
         found += [region for region in strong if all(overlap(region, other) == 0 for other in found)]
     return found[:MOST_REGIONS]
 

@@ -23,7 +23,9 @@ BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
 SAME_SCENE = 0.25  # the distance within which an unchanged frame's view is looked for
 DRIFT = 0.4  # the distance up to which a frame borrows from an earlier one of its shot
 CROP_DRIFT, CROP_UNCHANGED = 0.15, 0.05  # the same for a crop; and from any earlier crop in its place
-BLANK = 7  # levels; a crop with no edge this strong shows a change of light, or the place that a subject has left
+BLANK = (
+    0.6  # of a change; a crop with no edge this strong shows a change of light, or the place that a subject has left
+)
 SPARE_CROPS = 4  # each look earns one new crop, and this many can be saved up: a busy street stays affordable
 
 
@@ -98,7 +100,7 @@ class Views:
 
     def _crop(self, look: Look, sizes: Sizes, region: Region, of_shot: list[View]) -> View | None:
         sketch = Sketch(cut_out(look.picture, region))
-        if difference(sketch.pixels, cv2.blur(sketch.pixels, (21, 13))).max() < BLANK:
+        if difference(sketch.pixels, cv2.blur(sketch.pixels, (21, 13))).max() < BLANK * look.sketch.least_change:
             return None
         for view in reversed(self._crops):
             if view.tick != look.tick and view in of_shot and sketch.distance(view.sketch) < CROP_DRIFT:

@@ -1,5 +1,6 @@
 """Cheap comparisons of pictures, which find cuts and decide what is worth embedding."""
 
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CHANGE = 12  # levels of 255 by which a pixel must differ to have changed
+FULL_RANGE, FAINTEST = 150, 1 / 3  # in a picture of less range, as at night, down to that share of it is a change
 UNCHANGED = 0.01  # the share of a picture that may change, as a clock does, while it counts as the same
 FLICKER = 1.3  # the largest change of brightness, as a factor, that is only a change of light
 SKETCH_SIZE = 96, 54
@@ -33,6 +35,13 @@ def difference(a: Pixels, b: Pixels) -> Pixels:
     return cv2.max(cv2.max(red, green), blue)
 
 
+def least_change(picture: Pixels) -> int:
+    """By the range of its levels, leaving out a lamp or a burnt-in clock."""
+    levels = np.sort(picture[::3, ::3, 1], axis=None)
+    span = int(levels[-1 - len(levels) // 30]) - int(levels[len(levels) // 30])
+    return round(CHANGE * min(max(span / FULL_RANGE, FAINTEST), 1))
+
+
 class Sketch:
     """A picture reduced to a few thousand numbers."""
 
@@ -50,13 +59,17 @@ class Sketch:
         """Mostly of one colour, as slides and titles are, whose content `distance` can't tell apart."""
         return bool(self._colours.max() ** 2 > 0.7)
 
+    @cached_property
+    def least_change(self) -> int:
+        return least_change(self.pixels)
+
     def departure(self, other: "Sketch") -> Pixels:
         """How far each pixel differs, flicker aside."""
         return difference(relit(self.pixels, other.pixels), other.pixels)
 
     def changed(self, other: "Sketch") -> float:
         """The share of the picture that differs."""
-        return float((self.departure(other) > CHANGE).mean())
+        return float((self.departure(other) > max(self.least_change, other.least_change)).mean())
 
     def distance(self, other: "Sketch") -> float:
         """Near 0 for the same scene, though things have moved; about 1 for unrelated scenes."""
