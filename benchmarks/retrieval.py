@@ -11,6 +11,17 @@ from skimreel import Library
 NAMES = {"baseline": "The usual pipeline", "rival": "materialsearch-core", "skimreel": "skimreel"}
 
 
+def kept(name: str) -> Path:
+    return options.work / f"hits-{name}{'-tuning' * options.tuning_half}.npy"
+
+
+def others(scratch: Path) -> None:
+    """Their hits are kept for the other two parts."""
+    for name in "baseline", "rival":
+        best, _, _ = run_baseline(video, [clip.text for clip in clips], scratch, name)
+        np.save(kept(name), [clip.holds(at) for clip, at in zip(clips, best, strict=True)])
+
+
 def recall(scratch: Path) -> None:
     library = Library(scratch)
     firsts = [library.search(clip.text, video, weak=True)[0] for clip in clips]
@@ -23,12 +34,9 @@ def recall(scratch: Path) -> None:
     print(f"best moment in the clip, with --weak: {share(own)}")
     print(f"the same, confident matches alone: {share(confident)}")
     print(f"a 60 s summary shows 1 s or more of the clip: {share(shown)}", flush=True)
-    np.save(options.work / "hits-skimreel.npy", own)
-    for name in "baseline", "rival":
-        best, _, _ = run_baseline(video, [clip.text for clip in clips], scratch, name)
-        np.save(
-            options.work / f"hits-{name}.npy", hits := [clip.holds(at) for clip, at in zip(clips, best, strict=True)]
-        )
+    np.save(kept("skimreel"), own)
+    for name in (name for name in ("baseline", "rival") if (kept(name)).exists()):
+        hits = np.load(kept(name))
         gains = 100 * (np.array(own, float) - hits)
         print(f"{NAMES[name]}: {share(hits)}")
         print(f"  skimreel gains {gains.mean():+.1f} ± {1.96 * gains.std(ddof=1) / len(gains) ** 0.5:.1f}", flush=True)
@@ -45,7 +53,7 @@ def cost(scratch: Path) -> None:
     axes = (figure := Figure((6, 3.2), layout="constrained")).subplots()
     for name, taken in seconds.items():
         print(f"{NAMES[name]}: {taken * 12:.0f} s/h")
-        hits = 100 * np.load(options.work / f"hits-{name}.npy")
+        hits = 100 * np.load(kept(name))
         spread = 1.96 * hits.std() / len(hits) ** 0.5
         axes.errorbar(taken * 12, hits.mean(), spread, fmt="o", capsize=3, label=NAMES[name])
     axes.set(xlim=0, xlabel="Seconds to index an hour of 1080p", ylabel="Right clip first, % (95% interval)")
@@ -53,7 +61,7 @@ def cost(scratch: Path) -> None:
     figure.savefig(options.work / "recall-and-cost.png", dpi=110)
 
 
-options = arguments(__doc__, "recall", "cost")
+options = arguments(__doc__, "others", "recall", "cost")
 video, clips = inputs.joined_clips(options.data, options.work)
 clips = clips[options.half]
-try_each(options, recall, cost)
+try_each(options, others, recall, cost)
