@@ -91,10 +91,8 @@ def _start(*modules: str) -> Child:
     # -P: a folder of footage may hold Python files, which must not be imported.
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules]
     settings = dict.fromkeys(THREAD_LIMITS.split(), "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    pipe = subprocess.PIPE
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, env=MALLOC | os.environ | settings, start_new_session=True
-    )
+    pipe, environment = subprocess.PIPE, MALLOC | os.environ | settings
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True)
 
 
 def _end(child: Child) -> int:

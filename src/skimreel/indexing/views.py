@@ -23,9 +23,7 @@ BESIDE_CROPS = 0.04  # the share that may change where crops hold what changed
 SAME_SCENE = 0.25  # the distance within which an unchanged frame's view is looked for
 DRIFT = 0.4  # the distance up to which a frame borrows from an earlier one of its shot
 CROP_DRIFT, CROP_UNCHANGED = 0.15, 0.05  # the same for a crop; and from any earlier crop in its place
-BLANK = (
-    0.6  # of a change; a crop with no edge this strong shows a change of light, or the place that a subject has left
-)
+BLANK = 0.6  # of a change; a crop with no edge this strong shows only light, or the place that a subject has left
 SPARE_CROPS = 4  # each look earns one new crop, and this many can be saved up: a busy street stays affordable
 
 
