@@ -55,9 +55,10 @@ def cost(scratch: Path) -> None:
         print(f"{NAMES[name]}: {taken * 12:.0f} s/h")
         hits = 100 * np.load(kept(name))
         spread = 1.96 * hits.std() / len(hits) ** 0.5
-        axes.errorbar(taken * 12, hits.mean(), spread, fmt="o", capsize=3, label=NAMES[name])
+        axes.errorbar(taken * 12, hits.mean(), spread, fmt="o", capsize=3)
+        side, shift = ("left", 7) if name == "skimreel" else ("right", -7)
+        axes.annotate(NAMES[name], (taken * 12, hits.mean()), (shift, -3), textcoords="offset points", ha=side)
     axes.set(xlim=0, xlabel="Seconds to index an hour of 1080p", ylabel="Right clip first, % (95% interval)")
-    axes.legend(loc="lower center", frameon=False)
     figure.savefig(options.work / "recall-and-cost.png", dpi=110)
 
 
