@@ -48,10 +48,16 @@ def _thread_pools(_: int) -> Any:
 
 
 @contextmanager
+def one_blas_thread() -> Iterator[None]:
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        yield
+
+
+@contextmanager
 def local_workers() -> Iterator[Executor]:
     """A thread for each core, with the libraries' own threads off: they would only compete."""
     executor = ThreadPoolExecutor(worker_count())
-    with opencv_threads(1), _thread_pools(len(sys.modules)).limit(limits=1):
+    with opencv_threads(1), one_blas_thread():
         try:
             yield executor
         finally:

@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from skimreel import SkimreelError, group_tracks
+from skimreel.objects.motion import grouping
 from skimreel.objects.motion.grouping import safe_groups
 from skimreel.objects.motion.rigid import strain
 from skimreel.objects.motion.seams import Seams
@@ -33,6 +35,19 @@ def scene(frames=30):
 def test_three_motions_largest_first(count, frames):
     points, truth = scene(frames)
     assert (group_tracks(points, count) == truth).mean() > 0.98
+
+
+def test_it_runs_on_one_thread_and_gives_the_others_back(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["internal_api"] == "openblas"}
+
+    during = []
+    monkeypatch.setattr(grouping, "co_occurrence", lambda places: during.append(threads()) or co_occurrence(places))
+    with threadpool_limits(2):
+        before = threads()
+        group_tracks(scene(10)[0])
+        assert threads() == before
+    assert during == [{1} if before else set()]
 
 
 def test_gaps_and_false_tracks():

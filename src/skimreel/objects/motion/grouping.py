@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from skimreel.base.arrays import Floats, Indexes, Reals
 from skimreel.base.errors import SkimreelError
+from skimreel.base.workers import one_blas_thread
 from skimreel.objects.motion.rigid import DIMENSIONS, LEAST_SLACK, Motion, strain
 from skimreel.objects.motion.seams import Seams
 from skimreel.objects.motion.votes import co_occurrence
@@ -25,6 +26,7 @@ MOST_JUMP = 8.0  # at the seam of two groups that merge, unless the number of mo
 FARTHEST = 6.0  # times its group's usual miss, plus a pixel: beyond that, a track is an outlier
 
 
+@one_blas_thread()  # the matrices are small: more threads are slower, and round differently
 def group_tracks(points: ArrayLike, count: int | None = None, *, most_voters: int = 600) -> Indexes:
     """Label tracks × frames × 2 pixels, NaN where unseen: 0 for the largest group and so on, and -1 for an outlier.
 
